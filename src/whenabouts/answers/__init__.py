@@ -1,0 +1,1 @@
+"""Frozen results. Text, JSON, plots and the page all draw on these."""

@@ -1,0 +1,50 @@
+"""The answer to one question, and to one doubt."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from whenabouts.answers.summary import Summary
+from whenabouts.model.statements import Question, Quote
+
+Probability = Fraction | float  # a fraction is exact
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """The statements that together force something."""
+
+    conclusion: str  # such as "certain", "impossible" or "no earlier than 1220"
+    quotes: tuple[Quote, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A condition gets `p`, a quantity `summary`, a trend `trend`; none, if nothing pins it down."""
+
+    question: Question
+    p: Probability | None = None  # 0 or 1 only if impossible or certain
+    error: float = 0.0  # the standard error of `p`; 0 if exact
+    summary: Summary | None = None
+    trend: str | None = None
+    hazard: str | None = None  # with `shape of`, where `trend` is the density's shape
+    why: tuple[Reason, ...] = ()
+    note: str = ""
+
+    @property
+    def margin(self) -> Probability | None:
+        """For a requirement: by how much it holds or, if negative, fails."""
+        required = self.question.required
+        return None if required is None or self.p is None else self.p - required
+
+
+@dataclass(frozen=True, slots=True)
+class Doubted:
+    """A doubted statement's probability before and after hearing the others.
+
+    For a vote, both are those of its favourite, and `outcomes` has every listed relation's.
+    """
+
+    quote: Quote
+    stated: Fraction
+    p: Probability | None
+    outcomes: tuple[Probability, ...] = ()

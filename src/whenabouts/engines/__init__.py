@@ -1,0 +1,1 @@
+"""Functions from a lowered network to frozen answers. They never print or plot."""

@@ -1,0 +1,1 @@
+"""Models with numbers: when things happened, and whether the measurements agree."""

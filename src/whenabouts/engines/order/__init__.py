@@ -1,0 +1,1 @@
+"""Conjunctions of <, <= and = on points: the verdict, the closure and minimal conflicts."""

@@ -1,0 +1,1 @@
+"""Models with no numbers: how many timelines, which, and how likely."""

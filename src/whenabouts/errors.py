@@ -1,0 +1,56 @@
+"""What can go wrong, said so that a user can put it right."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One fault or oddity in the input: where it is, its cause and its remedy."""
+
+    cause: str
+    remedy: str = ""
+    file: str = ""
+    line: int | None = None
+    column: int | None = None
+    text: str = ""  # the offending line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        lines = [f"{place}: {self.cause}" if place else self.cause]
+        if self.text:
+            lines += self._excerpt()
+        if self.remedy:
+            lines.append(f"  {self.remedy}")
+        return "\n".join(lines)
+
+    def _excerpt(self, width: int = 160) -> list[str]:
+        skipped = max(0, (self.column or 0) - width + 20)
+        shown = "    " + self.text[skipped : skipped + width].replace("\t", " ")
+        return [shown, " " * (3 + self.column - skipped) + "^"] if self.column else [shown]
+
+
+class InputError(ValueError):
+    """The input cannot be used. Holds every problem found, not only the first."""
+
+    def __init__(self, problems: Problem | Iterable[Problem]) -> None:
+        self.problems = (problems,) if isinstance(problems, Problem) else tuple(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class Unusable(ValueError):
+    """A cause and a remedy, raised where the place is unknown; the caller adds file and line."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = cause, remedy
+
+    def __str__(self) -> str:
+        return str(Problem(self.cause, self.remedy))
+
+
+class Undecided(RuntimeError):
+    """No trustworthy answer within the limits. The message says which limit and what to try."""

@@ -1,0 +1,1 @@
+"""Readers, which turn files into models, and writers."""

@@ -1,0 +1,10 @@
+"""Sizes past which input is refused. Each is set well above real use."""
+
+FILE_BYTES = 256 * 2**20
+LINE_CHARACTERS = 1_000_000
+NESTING = 100  # brackets and operators inside one statement
+INCLUDE_DEPTH = 20
+INCLUDED_FILES = 1_000
+POINTS = 4_000_000
+THINGS_PAIRED_UNASKED = 1_000  # larger models get all pairs only on request
+THINGS_PAIRED = 5_000

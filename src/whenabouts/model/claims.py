@@ -1,0 +1,110 @@
+"""What a statement can claim besides a plain condition."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from whenabouts.model.conditions import Condition
+from whenabouts.model.quantities import Point, Quantity
+from whenabouts.model.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    """`quantity ~ family(arguments)`. `x = 5 ± 1` is the family `normal`.
+
+    A text argument is a file's path as written, relative to the statement's own file.
+    """
+
+    quantity: Quantity
+    family: str
+    arguments: tuple[Value | str, ...]
+    clock: str | None = None
+    shared_errors: tuple[str, ...] = ()  # `… with lab, tape`
+    label: str | None = None  # `… as m1`
+
+
+@dataclass(frozen=True, slots=True)
+class SharedError:
+    """`error lab ± 10 years`: one normal error, added to each measurement made `with lab`."""
+
+    name: str
+    sd: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Correlated:
+    """`correlation(m1, m2) = 0.5`, between two labelled normal measurements."""
+
+    first: str
+    second: str
+    coefficient: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Extreme:
+    """`build.start = latest(design.end, permit.end)`."""
+
+    point: Point
+    which: Literal["latest", "earliest"]
+    among: tuple[Point, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SampledFrom:
+    instants: tuple[str, ...]
+    event: str
+
+
+@dataclass(frozen=True, slots=True)
+class Horizon:
+    low: Value
+    high: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """`a {before 70%, after 20%} b`: disjoint relation masks, each with its probability."""
+
+    a: str
+    shares: tuple[tuple[int, Fraction], ...]
+    b: str
+
+
+@dataclass(frozen=True, slots=True)
+class Combination:
+    """A sum or product of probabilities, or with `1-` the complement of one. Names are `P(…)`."""
+
+    operator: Literal["+", "*", "1-"]
+    parts: tuple["Combination | str", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TrendEquation:
+    """`P(flood) = P(rain) * P(tide)`."""
+
+    variable: str
+    expression: Combination | str
+
+
+@dataclass(frozen=True, slots=True)
+class HasShape:
+    """`P(failure) has shape "di"`, over all time or during one event."""
+
+    variable: str
+    shape: str
+    during: str | None = None
+
+
+Claim = (
+    Condition
+    | Measured
+    | SharedError
+    | Correlated
+    | Extreme
+    | SampledFrom
+    | Horizon
+    | Vote
+    | TrendEquation
+    | HasShape
+)

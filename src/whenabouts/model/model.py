@@ -1,0 +1,51 @@
+"""The one frozen value that every format reads into."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from whenabouts.errors import Problem
+from whenabouts.model.priors import Prior
+from whenabouts.model.statements import Question, Statement
+from whenabouts.model.values import Value
+
+Kind = Literal["event", "instant", "clock"]
+
+
+@dataclass(frozen=True, slots=True)
+class Thing:
+    name: str
+    kind: Kind = "event"
+    label: str = ""  # shown beside the name, such as a TimeML event's word
+    attributes: tuple[tuple[str, str], ...] = ()  # tense, class, a table's other columns
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.label})" if self.label else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A stretch of an annotated text, and the things that it mentions."""
+
+    text: str
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Model:
+    source: str = "<text>"  # the path, then `#name` where a file holds several documents
+    things: tuple[Thing, ...] = ()  # all of them, declared or not
+    statements: tuple[Statement, ...] = ()
+    questions: tuple[Question, ...] = ()
+    prior: Prior | None = None  # None means uniform
+    unit: str | None = None
+    circa: Value | None = None  # the standard deviation of `c.` and `ABT`
+    zone: str | None = None  # of times that name none
+    passages: tuple[Passage, ...] = ()  # the annotated text, if the source has one
+    warnings: tuple[Problem, ...] = ()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model {self.source}: {len(self.things)} things, "
+            f"{len(self.statements)} statements, {len(self.questions)} questions>"
+        )

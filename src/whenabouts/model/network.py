@@ -1,0 +1,156 @@
+"""The lowered model, which is all that an engine reads.
+
+Points are numbered, with `ORIGIN` first. A `statement` is an index into `model.statements`.
+Numbers are exact and in the axis's unit.
+"""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from whenabouts.model.axis import Axis
+from whenabouts.model.densities import Density
+from whenabouts.model.formulas import Formula
+from whenabouts.model.model import Model
+from whenabouts.model.statements import Question
+from whenabouts.model.values import Exact
+
+GIVEN = -1  # the "statement" that an event starts before it ends, which is never blamed
+
+Span = tuple[int, int]  # a thing's start and end; the same point twice for an instant
+
+
+class Edge(NamedTuple):
+    """A hard bound: `t[a] - t[b] <= limit`, or `<` if strict."""
+
+    a: int
+    b: int
+    limit: Exact
+    strict: bool
+    statement: int
+
+
+class Choice(NamedTuple):
+    """A hard formula that needs search. It binds while all of its statements stand."""
+
+    formula: Formula
+    statements: tuple[int, ...]
+
+
+class Doubt(NamedTuple):
+    """Exclusive outcomes with their stated probabilities; whatever else can happen has the rest.
+
+    A doubted condition has one outcome, and a vote has one for each listed relation.
+    """
+
+    outcomes: tuple[Formula, ...]
+    chances: tuple[Fraction, ...]
+    statement: int
+
+
+class Weight(NamedTuple):
+    """A timeline's weight is multiplied by `factor`, which is positive, where `formula` holds."""
+
+    formula: Formula
+    factor: Fraction | float
+
+
+class Measurement(NamedTuple):
+    """`t[a] - t[b]` has this density. An undoubted one's support is among the edges too."""
+
+    a: int
+    b: int
+    density: Density
+    statement: int
+    belief: Fraction | None = None
+
+
+class CommonError(NamedTuple):
+    """One normal error, added to the measurements of each of the `members` statements."""
+
+    sd: Exact
+    members: tuple[int, ...]
+    statement: int
+
+
+class Correlation(NamedTuple):
+    """Between the normal measurements of the statements `first` and `second`."""
+
+    first: int
+    second: int
+    coefficient: Fraction
+    statement: int
+
+
+class Definition(NamedTuple):
+    """`point` is the latest, or the earliest, of `among`.
+
+    The same is said as edges and a choice of this statement, for engines that only decide.
+    """
+
+    point: int
+    latest: bool
+    among: tuple[int, ...]
+    statement: int
+
+
+class Sample(NamedTuple):
+    """Points inside a span, each with density 1/duration. Being inside is among the edges."""
+
+    points: tuple[int, ...]
+    span: Span
+    statement: int
+
+
+class Range(NamedTuple):
+    low: Exact
+    high: Exact
+    statement: int
+
+
+class Gap(NamedTuple):
+    """The quantity `t[a] - t[b]`."""
+
+    a: int
+    b: int
+    is_time: bool = False
+
+
+class Query(NamedTuple):
+    """A lowered question. `target` is None where only the trend engine can answer."""
+
+    target: Formula | Gap | None
+    question: Question
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Network:
+    model: Model
+    point_names: tuple[str, ...]  # "a.start", "fire"; the origin's is empty
+    spans: Mapping[str, Span]  # events and instants, in the model's order
+    clocks: Mapping[str, int]  # the point at minus each clock's offset; these come last
+    axis: Axis | None = None  # None if the model has no numbers
+    edges: tuple[Edge, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    weights: tuple[Weight, ...] = ()
+    measurements: tuple[Measurement, ...] = ()
+    common_errors: tuple[CommonError, ...] = ()
+    correlations: tuple[Correlation, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    samples: tuple[Sample, ...] = ()
+    horizon: Range | None = None  # also among the edges
+    queries: tuple[Query, ...] = ()
+    readings: tuple[str, ...] = ()  # how loose values such as `c. 1200` were read
+
+    @property
+    def size(self) -> int:
+        return len(self.point_names)
+
+    def hard_part(self, kept: Container[int]) -> "Network":
+        """Only the edges and choices of these statements: enough to decide consistency."""
+        edges = tuple(e for e in self.edges if e.statement == GIVEN or e.statement in kept)
+        choices = tuple(c for c in self.choices if all(s in kept for s in c.statements))
+        bare = Network(self.model, self.point_names, self.spans, self.clocks, self.axis)
+        return replace(bare, edges=edges, choices=choices)

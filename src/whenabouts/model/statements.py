@@ -1,0 +1,53 @@
+"""Statements and questions, each with the place that it came from."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from whenabouts.errors import Problem
+from whenabouts.model.claims import Claim
+from whenabouts.model.conditions import Condition
+from whenabouts.model.quantities import Quantity
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """Where something was said, and in which words."""
+
+    file: str
+    line: int
+    text: str  # with its trailing comment, if any
+    id: str | None = None  # the file's own id, such as a TLINK's `lid`
+    comment: str = ""  # what a printer writes after `#`
+
+    def problem(self, cause: str, remedy: str = "") -> Problem:
+        return Problem(cause, remedy, self.file, self.line, text=self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    claim: Claim
+    quote: Quote
+    belief: Fraction | None = None  # the stated probability, if the claim is doubted
+
+
+@dataclass(frozen=True, slots=True)
+class TrendOf:
+    """`trend of P(flood) during spring`."""
+
+    variable: str
+    during: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ShapeOf:
+    """`shape of repair.duration`: how the quantity's density and hazard rise and fall."""
+
+    quantity: Quantity
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    subject: Quantity | Condition | TrendOf | ShapeOf
+    text: str  # as asked, without `ask` or the comment
+    quote: Quote
+    required: Fraction | None = None  # the least probability that a `require` line accepts

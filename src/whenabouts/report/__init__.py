@@ -1,0 +1,1 @@
+"""Answers as text, JSON, spreadsheets, plots and a page."""
