@@ -19,7 +19,7 @@ class Reason:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A condition gets `p`, a quantity `summary`, a trend `trend`; none, if nothing pins it down."""
+    """A condition gets `p`, a quantity `summary`, a trend `trend`; none if nothing pins it down."""
 
     question: Question
     p: Probability | None = None  # 0 or 1 only if impossible or certain

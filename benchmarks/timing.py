@@ -1,0 +1,94 @@
+"""What every benchmark shares: CPU time, peak memory and one table format."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+SHARED = Path(__file__).parents[2] / "shared"
+HEADER = "| job | ours | beside | result | target | met |\n|---|---|---|---|---|---|"
+
+
+class Cost(NamedTuple):
+    seconds: float  # of CPU
+    megabytes: float = 0.0  # at the peak; measured only for a separate process
+
+    def __str__(self) -> str:
+        memory = f", {self.megabytes:,.0f} MB" if self.megabytes else ""
+        return f"{self.seconds:.3g} s{memory}"
+
+
+class Row(NamedTuple):
+    job: str
+    ours: Cost | str
+    beside: str = ""  # the peer and its cost
+    result: str = ""  # such as "3.1× faster"
+    target: str = ""
+    met: bool | None = None
+
+    def __str__(self) -> str:
+        verdict = {True: "yes", False: "**no**", None: ""}[self.met]
+        return "| " + " | ".join([*map(str, self[:-1]), verdict]) + " |"
+
+
+def in_process(job: Callable[[], object], repeats: int = 3) -> Cost:
+    """The least CPU time of several calls, so that compilation is left out."""
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        job()
+        times.append(time.process_time() - started)
+    return Cost(min(times))
+
+
+def process(*command: object, repeats: int = 2, statuses: Iterable[int] = (0, 1)) -> Cost:
+    """The least cost of several runs of a program, whose output is thrown away."""
+    costs = []
+    for _ in range(repeats):
+        with tempfile.TemporaryFile() as errors:
+            child = subprocess.Popen(
+                list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors
+            )
+            _, status, usage = os.wait4(child.pid, 0)
+            child.returncode = os.waitstatus_to_exitcode(status)
+            if child.returncode not in statuses:
+                errors.seek(0)
+                raise RuntimeError(f"{command} exited {child.returncode}: {errors.read().decode()}")
+        costs.append(Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    return min(costs)
+
+
+def command_line(*arguments: object, repeats: int = 2, statuses: Iterable[int] = (0, 1)) -> Cost:
+    return process(
+        sys.executable, "-m", "whenabouts", *arguments, repeats=repeats, statuses=statuses
+    )
+
+
+def faster(job: str, ours: Cost, peer: str, theirs: Cost, at_least: float) -> Row:
+    ratio = theirs.seconds / ours.seconds
+    target = f"≥ {at_least:g}× faster"
+    return Row(job, ours, f"{peer} {theirs}", f"{ratio:.3g}× faster", target, ratio >= at_least)
+
+
+def within(job: str, ours: Cost, peer: str, theirs: Cost, at_most: float) -> Row:
+    ratio = ours.seconds / theirs.seconds
+    target = f"≤ {at_most:g}× its cost"
+    return Row(job, ours, f"{peer} {theirs}", f"{ratio:.3g}× its cost", target, ratio <= at_most)
+
+
+def fits(job: str, ours: Cost, megabytes: float) -> Row:
+    return Row(job, ours, target=f"≤ {megabytes:,g} MB", met=ours.megabytes <= megabytes)
+
+
+def main(rows: Callable[[int], Iterable[Row]]) -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--seed", type=int, default=int(time.time()), help="default: a fresh one")
+    seed = parser.parse_args().seed
+    print(f"seed {seed}\n\n{HEADER}")
+    for row in rows(seed):
+        print(row, flush=True)

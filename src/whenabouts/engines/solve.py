@@ -1,0 +1,75 @@
+"""The main job: decide a network, then hand it to the engine that suits it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from whenabouts.answers.solution import Solution
+from whenabouts.engines import verdict
+from whenabouts.engines.explain import explained
+from whenabouts.engines.options import Options
+from whenabouts.errors import Undecided
+from whenabouts.model.lowering import trends
+from whenabouts.model.network import Network
+from whenabouts.model.statements import ShapeOf
+
+Engine = Callable[[Network, Options], Solution]
+
+
+def check(network: Network, options: Options) -> Solution:
+    """The verdict, the conflicts and whether measurements agree; no probabilities."""
+    return _if_consistent(network, options, _agreement)
+
+
+def solve(network: Network, options: Options) -> Solution:
+    return _if_consistent(network, options, _answers)
+
+
+def _if_consistent(network: Network, options: Options, engine: Engine) -> Solution:
+    try:
+        if conflicts := verdict.find_conflicts(network, options):
+            quotes = tuple(verdict.quoted(network, conflict) for conflict in conflicts)
+            solution = Solution(network.model, "inconsistent", conflicts=quotes)
+        else:
+            solution = engine(network, options)
+    except Undecided as reason:
+        solution = Solution(network.model, "undecided", notes=(str(reason),))
+    notes = dict.fromkeys(network.readings + solution.notes)
+    return replace(solution, axis=network.axis, notes=tuple(notes))
+
+
+def _agreement(network: Network, options: Options) -> Solution:
+    if not network.measurements:
+        return Solution(network.model)
+    from whenabouts.engines.metric.solve import check_metric
+
+    return check_metric(network, options)
+
+
+def _answers(network: Network, options: Options) -> Solution:
+    if _speaks_of_trends(network):
+        from whenabouts.engines.trends.solve import solve_with_trends
+
+        solution = solve_with_trends(network, options, _distribution)
+    else:
+        solution = _distribution(network, options)
+    if options.why and solution.answers:
+        pairs = zip(network.queries, solution.answers, strict=True)
+        solution = replace(solution, answers=tuple(explained(network, *p, options) for p in pairs))
+    return replace(solution, seed=options.seed)
+
+
+def _speaks_of_trends(network: Network) -> bool:
+    return any(
+        query.target is None or isinstance(query.question.subject, ShapeOf)
+        for query in network.queries
+    ) or any(trends.takes(statement.claim) for statement in network.model.statements)
+
+
+def _distribution(network: Network, options: Options) -> Solution:
+    if network.axis is None:
+        from whenabouts.engines.timelines.solve import solve_timelines
+
+        return solve_timelines(network, options)
+    from whenabouts.engines.metric.solve import solve_metric
+
+    return solve_metric(network, options)

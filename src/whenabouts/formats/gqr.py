@@ -1,0 +1,60 @@
+"""GQR's `.csp`: networks of numbered events, with a set of Allen's relations on each line."""
+
+import re
+
+from whenabouts import limits
+from whenabouts.errors import InputError, Problem
+from whenabouts.formats import labels
+from whenabouts.formats.source import Source
+from whenabouts.model.conditions import Relation
+from whenabouts.model.model import Model, Thing
+from whenabouts.model.statements import Quote, Statement
+
+HEADER = re.compile(r"([0-9]{1,9})\s*(?:#(.*))?")
+CONSTRAINT = re.compile(r"([0-9]{1,9})\s+([0-9]{1,9})\s*(?:::\s*)?\(([^()]*)\)\s*(?:#.*)?")
+BITS = {label: 1 << index for index, label in enumerate(labels.GQR)}
+
+
+def read(source: Source) -> list[Model]:
+    networks: list[tuple[str, int, list[Statement]]] = []
+    problems: list[Problem] = []
+    is_open = False
+    for line, raw in enumerate(source.text.splitlines(), 1):
+        quote = Quote(source.name, line, raw.strip())
+        if quote.text == ".":
+            is_open = False
+        elif header := HEADER.fullmatch(quote.text):
+            networks.append(((header[2] or "").strip(), int(header[1]) + 1, []))
+            is_open = True
+        elif is_open and (constraint := CONSTRAINT.fullmatch(quote.text)):
+            found = _statement(constraint, networks[-1][1], quote)
+            problems.append(found) if isinstance(found, Problem) else networks[-1][2].append(found)
+        elif quote.text and not quote.text.startswith("#"):
+            wanted = "`0 1 ( < m )`, or `.` to end" if is_open else "a header such as `9 #name`"
+            problems.append(
+                quote.problem("this is not a line of a GQR network", f"Write {wanted}.")
+            )
+    if problems:
+        raise InputError(problems)
+    if not networks:
+        raise source.error("holds no network", "Begin with a header such as `9 #name`.")
+    if 2 * sum(size for _, size, _ in networks) > limits.POINTS:
+        raise source.error(f"declares more than {limits.POINTS:,} points", "Check its headers.")
+    return [
+        Model(
+            f"{source.name}#{name or number}" if len(networks) > 1 else source.name,
+            tuple(Thing(str(node)) for node in range(size)),
+            tuple(statements),
+        )
+        for number, (name, size, statements) in enumerate(networks, 1)
+    ]
+
+
+def _statement(constraint: re.Match[str], size: int, quote: Quote) -> Statement | Problem:
+    a, b, named = int(constraint[1]), int(constraint[2]), set(constraint[3].lower().split())
+    if max(a, b) >= size:
+        cause = f"there is no node {max(a, b)}: the header's highest is {size - 1}"
+        return quote.problem(cause, "Raise the number in the header.")
+    if unknown := sorted(named - BITS.keys()):
+        return quote.problem(f"unknown relation {unknown[0]!r}", f"Use {' '.join(BITS)}.")
+    return Statement(Relation(str(a), sum(BITS[label] for label in named), str(b)), quote)

@@ -1,0 +1,70 @@
+"""One input, before anybody knows its format."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+from whenabouts import limits
+from whenabouts.errors import InputError, Problem
+
+STANDARD_INPUT = "-"
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]  # short files mislead a wider search
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    format: str | None = None  # overrides what the suffix and the content suggest
+    columns: Mapping[str, str] = field(default_factory=dict)  # a role, and the header that has it
+    rules: Mapping[str, str] = field(default_factory=dict)  # plausibility rules for family trees
+    dates: bool = False  # add the order that TIMEX3 values imply
+
+
+@dataclass(frozen=True, repr=False)
+class Source:
+    name: str
+    data: bytes
+    path: Path | None = None  # None for standard input
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], options: ReadOptions | None = None) -> "Source":
+        """Read a file or, for `-`, standard input."""
+        name, options = os.fspath(path), options or ReadOptions()
+        try:
+            if name == STANDARD_INPUT:
+                return cls("<stdin>", _limited(sys.stdin.buffer, "<stdin>"), None, options)
+            with Path(name).open("rb") as file:
+                return cls(name, _limited(file, name), Path(name), options)
+        except (OSError, ValueError) as fault:
+            if isinstance(fault, InputError):
+                raise
+            cause = f"cannot be read: {getattr(fault, 'strerror', None) or fault}"
+            raise InputError(Problem(cause, "Check the path and its permissions.", name)) from None
+
+    @cached_property
+    def text(self) -> str:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(
+            self.data, threshold=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        )
+        if (best := match.best()) is None:
+            raise self.error("is not text in a known encoding", "Save it as UTF-8.")
+        return str(best)
+
+    def error(self, cause: str, remedy: str = "", line: int | None = None) -> InputError:
+        return InputError(Problem(cause, remedy, self.name, line))
+
+
+def _limited(file: BinaryIO, name: str) -> bytes:
+    blocks, size = [], 0
+    while block := file.read(2**20):
+        blocks.append(block)
+        if (size := size + len(block)) > limits.FILE_BYTES:
+            cause = f"is larger than {limits.FILE_BYTES // 2**20} MB"
+            raise InputError(Problem(cause, "Split it into several files.", name))
+    return b"".join(blocks)
