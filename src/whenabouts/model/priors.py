@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+
+from whenabouts.errors import Unusable
 
 Chance = Fraction | float
 
@@ -22,14 +25,34 @@ class Grid:
 
     size: int
 
+    def __post_init__(self) -> None:
+        if self.size < 1:
+            raise Unusable(f"a grid of {self.size} points holds nothing", "Give at least 1.")
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class BirthDeath:
     """Each tick, an unborn event starts with probability p and a living one ends with q."""
 
     p: Chance
     q: Chance
     own_rates: tuple[tuple[str, Chance, Chance], ...] = ()  # things with their own p and q
+
+    def __post_init__(self) -> None:
+        for rate in (self.p, self.q, *(rate for own in self.own_rates for rate in own[1:])):
+            if not 0 < rate <= 1:
+                raise Unusable(
+                    f"the probability {float(rate):g} is outside (0, 1]",
+                    "Give birth and death probabilities above 0 and at most 1.",
+                )
+
+    def rates(self, name: str) -> tuple[Chance, Chance]:
+        """This thing's p and q."""
+        return self._own.get(name, (self.p, self.q))
+
+    @cached_property
+    def _own(self) -> dict[str, tuple[Chance, Chance]]:
+        return {name: (p, q) for name, p, q in self.own_rates}
 
 
 Prior = Uniform | Continuous | Grid | BirthDeath

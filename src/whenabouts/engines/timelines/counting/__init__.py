@@ -1,0 +1,1 @@
+"""How many timelines there are, and their total weight under a prior."""

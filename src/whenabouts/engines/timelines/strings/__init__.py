@@ -1,0 +1,1 @@
+"""Timelines as strings of boxes, and the operations on them."""

@@ -1,0 +1,156 @@
+"""A timeline as a string of boxes, each holding the names that are true during it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, combinations, groupby, pairwise
+from typing import Any
+
+from whenabouts.engines.timelines.strings.notation import Box, box_text, read_boxes
+from whenabouts.errors import Unusable
+from whenabouts.model import relations
+from whenabouts.model.network import Span
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Timeline:
+    """An instant has a box of its own, which also holds the events that go on after it."""
+
+    boxes: tuple[Box, ...]
+    instants: Box = frozenset()
+
+    @classmethod
+    def parse(cls, text: str) -> Timeline:
+        """Read `| |a|a, b| |`. Raises `Unusable` if the text is malformed."""
+        return cls(*read_boxes(text))
+
+    @classmethod
+    def from_times(cls, spans: Mapping[str, Span], times: Any) -> Timeline:
+        """The timeline in which each thing runs from `times[start]` to `times[end]`."""
+        changes: dict[Any, set[str]] = {}
+        for name, span in spans.items():
+            for point in span:
+                changes.setdefault(times[point], set()).add(name)
+        instants = frozenset(name for name, (s, e) in spans.items() if times[s] == times[e])
+        boxes: list[Box] = [frozenset()]
+        for time in sorted(changes):
+            boxes.append(boxes[-1] ^ changes[time])
+            if boxes[-1] & instants:
+                boxes.append(boxes[-1] - instants)
+        return cls(tuple(boxes), instants)
+
+    @classmethod
+    def from_order(cls, order: Mapping[str, tuple[Any, Any]]) -> Timeline:
+        """The timeline with each name's (start, end), in any values that can be compared."""
+        for name, (start, end) in order.items():
+            if end < start:
+                raise Unusable(f"{name} ends before it starts", "Give (start, end).")
+        spans = {name: (2 * place, 2 * place + 1) for place, name in enumerate(order)}
+        return cls.from_times(spans, list(chain.from_iterable(order.values())))
+
+    def occurrences(self) -> dict[str, list[Span]]:
+        """Each name's starts and ends, as ranks from 0. A name that recurs has several."""
+        found: dict[str, list[Span]] = {}
+        rank = -1
+        for before, box in pairwise((frozenset(), *self.compressed().boxes, frozenset())):
+            if box == before or box == before - self.instants:
+                continue
+            rank += 1
+            for name in sorted(box - before):
+                found.setdefault(name, []).append((rank, rank))
+            for name in before - box - self.instants:
+                found[name][-1] = (found[name][-1][0], rank)
+        return found
+
+    def order(self) -> dict[str, Span]:
+        """Each name's start and end, as ranks from 0. The string must be well formed."""
+        if fault := self.fault():
+            raise Unusable(
+                f"the timeline is not well formed: {fault}",
+                "Start and end with an empty box, and let each name hold once: | |a|a, b| |",
+            )
+        return {name: spans[0] for name, spans in self.occurrences().items()}
+
+    def fault(self, recurring: bool = False) -> str:
+        """Why the string is not well formed, or nothing if it is."""
+        if not self.boxes or self.boxes[0] or self.boxes[-1]:
+            return "its first and last boxes must be empty"
+        for before, box in pairwise(self.compressed().boxes):
+            if (marked := before & self.instants) and box != before - marked:
+                return f"the box after @{min(marked)} must be the same without the instants"
+        again = [name for name, spans in self.occurrences().items() if len(spans) > 1]
+        return f"{again[0]} happens more than once" if again and not recurring else ""
+
+    def is_well_formed(self, recurring: bool = False) -> bool:
+        """Whether everything starts and ends, and does so once unless it may recur."""
+        return not self.fault(recurring)
+
+    def relation(self, a: str, b: str) -> str:
+        """The name of Allen's relation of a to b."""
+        order = self.projection({a, b}).order()
+        if missing := {a, b} - order.keys():
+            raise Unusable(f"{min(missing)} is not in the timeline", "Check its spelling.")
+        return relations.NAMES[relations.relation_between(*order[a], *order[b])]
+
+    @property
+    def vocabulary(self) -> Box:
+        return frozenset().union(*self.boxes)
+
+    def reduct(self, names: Iterable[str]) -> Timeline:
+        """Every box cut down to these names."""
+        kept = frozenset(names)
+        return Timeline(tuple(box & kept for box in self.boxes), self.instants & kept)
+
+    def projection(self, names: Iterable[str]) -> Timeline:
+        """What the string says of these names alone: the reduct, block compressed."""
+        return self.reduct(names).compressed()
+
+    def compressed(self) -> Timeline:
+        """Block compression: each run of equal boxes becomes one."""
+        return Timeline(tuple(box for box, _ in groupby(self.boxes)), self.instants)
+
+    def padded(self, length: int) -> Iterator[Timeline]:
+        """The inverse of block compression: every equivalent string of this length."""
+        boxes = self.compressed().boxes
+        if 0 < len(boxes) <= length:
+            for cuts in combinations(range(1, length), len(boxes) - 1):
+                runs = zip(boxes, pairwise((0, *cuts, length)), strict=True)
+                yield Timeline(tuple(b for b, (i, j) in runs for _ in range(i, j)), self.instants)
+
+    def isolate(self, count: int) -> tuple[Box | Timeline, ...]:
+        """The first `count` boxes, and then the rest as a string."""
+        if not 1 <= count <= len(self):
+            raise Unusable(f"{count} boxes cannot be split off", f"Give 1 to {len(self)}.")
+        rest = self.boxes[count:]
+        return *self.boxes[:count], Timeline(rest, self.instants & frozenset().union(*rest))
+
+    def to_borders(self) -> Timeline:
+        """The endpoint string, whose boxes hold the names that start or end at each moment."""
+        moments: dict[int, set[str]] = {}
+        for name, spans in self.occurrences().items():
+            for rank in chain.from_iterable(spans):
+                moments.setdefault(rank, set()).add(name)
+        return Timeline(tuple(frozenset(moments[rank]) for rank in sorted(moments)), self.instants)
+
+    def from_borders(self) -> Timeline:
+        """The timeline that this string describes if it is read as an endpoint string."""
+        order = {}
+        for name in self.vocabulary:
+            places = [place for place, box in enumerate(self.boxes) if name in box]
+            if len(places) != 2 - (name in self.instants):
+                raise Unusable(
+                    f"{name} is in {len(places)} of the endpoint string's boxes",
+                    "Name an event twice and an @instant once.",
+                )
+            order[name] = (places[0], places[-1])
+        return Timeline.from_order(order)
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __str__(self) -> str:
+        return "|" + "".join([box_text(box, self.instants) for box in self.boxes])
+
+    def __repr__(self) -> str:
+        return f"Timeline.parse({str(self)!r})"

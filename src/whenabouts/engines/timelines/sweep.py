@@ -1,0 +1,105 @@
+"""Timelines as paths through states, each step placing the nodes of the next moment.
+
+A state is the set of nodes placed so far, which says of each event whether it is unborn, living or
+dead, and what remains to be decided of each formula. Sets of nodes are bit masks.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
+from whenabouts.model.formulas import FALSE, TRUE, AllOf, Bound, Formula, all_of, any_of
+from whenabouts.model.priors import Chance
+
+
+class Remainder(dict[int, "Remainder"]):
+    """What is undecided of a formula. It maps the next moment's nodes to what is left then."""
+
+    __slots__ = ("factor", "formula", "known", "scope")
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    __eq__ = object.__eq__
+
+    def __init__(
+        self, formula: Formula, factor: Chance | None, known: dict[Formula, "Remainder"]
+    ) -> None:
+        self.formula, self.factor, self.known = formula, factor, known  # no factor: it must hold
+        self.scope = sum(1 << node for node in nodes_in(formula))
+
+    def __missing__(self, level: int) -> "Remainder":
+        left = _after(self.formula, level)
+        if left not in self.known:
+            self.known[left] = Remainder(left, self.factor, self.known)
+        self[level] = self.known[left]
+        return self[level]
+
+
+State = tuple[int, tuple[Remainder, ...]]
+
+
+class Move(NamedTuple):
+    level: int  # the nodes placed
+    state: State
+    factor: Chance  # of the weights that it makes true
+
+
+class Sweep:
+    def __init__(self, skeleton: Skeleton) -> None:
+        self.skeleton = skeleton
+        self.everything = (1 << skeleton.size) - 1
+        formulas = [(choice, None) for choice in skeleton.choices]
+        self.start: State = (0, tuple(Remainder(*f, {}) for f in (*formulas, *skeleton.weights)))
+        self._earlier = [[0, 0] for _ in skeleton.arcs]  # no later, and strictly earlier
+        for node, arcs in enumerate(skeleton.arcs):
+            for other, strict in arcs.items():
+                self._earlier[other][strict] |= 1 << node
+
+    def levels(self, placed: int) -> Iterator[int]:
+        """The sets of nodes that the arcs allow at the next moment."""
+        ready, reachable = [], placed
+        for node, (weak, strict) in enumerate(self._earlier):
+            if not (placed >> node & 1 or strict & ~placed or weak & ~reachable):
+                ready.append((1 << node, weak & ~placed))
+                reachable |= 1 << node
+        stack = [(0, 0)]
+        while stack:
+            level, first = stack.pop()
+            for place in range(first, len(ready)):
+                bit, needed = ready[place]
+                if not needed & ~level:
+                    yield level | bit
+                    stack.append((level | bit, place + 1))
+
+    def step(self, state: State, level: int) -> Move | None:
+        """None if placing these nodes breaks a choice."""
+        factor: Chance = 1
+        remaining = []
+        for remainder in state[1]:
+            if touched := level & remainder.scope:
+                remainder = remainder[touched]
+                if not remainder.scope:
+                    if remainder.formula == TRUE:
+                        factor *= remainder.factor or 1
+                    elif remainder.factor is None:
+                        return None
+                    continue
+            remaining.append(remainder)
+        return Move(level, (state[0] | level, tuple(remaining)), factor)
+
+    def moves(self, state: State) -> Iterator[Move]:
+        return filter(None, (self.step(state, level) for level in self.levels(state[0])))
+
+
+def nodes_of(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def _after(formula: Formula, level: int) -> Formula:
+    """The formula once these nodes are placed, together, before all of its others."""
+    if isinstance(formula, Bound):
+        a, b = level >> formula.a & 1, level >> formula.b & 1
+        return formula if not (a or b) else TRUE if a and not (b and formula.strict) else FALSE
+    join = all_of if isinstance(formula, AllOf) else any_of
+    return join(_after(part, level) for part in formula.parts)
