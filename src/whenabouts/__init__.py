@@ -1,0 +1,51 @@
+"""Reason about uncertain time: bounds, probabilities and blame, together.
+
+Each name is imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from whenabouts.answers.solution import Solution
+    from whenabouts.api.batch import batch
+    from whenabouts.api.loading import add, load, parse
+    from whenabouts.api.repairing import repair
+    from whenabouts.api.saving import save
+    from whenabouts.api.scoring import score
+    from whenabouts.api.solving import ask, check, solve
+    from whenabouts.api.timelines import timelines
+    from whenabouts.engines.timelines.strings.timeline import Timeline
+    from whenabouts.errors import InputError
+    from whenabouts.model.model import Model
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError", "Model", "Solution", "Timeline", "add", "ask", "batch", "check", "load", "parse",
+    "repair", "save", "score", "solve", "timelines",
+]  # fmt: skip
+
+_HOMES = {
+    "answers.solution": ("Solution",),
+    "api.batch": ("batch",),
+    "api.loading": ("add", "load", "parse"),
+    "api.repairing": ("repair",),
+    "api.saving": ("save",),
+    "api.scoring": ("score",),
+    "api.solving": ("ask", "check", "solve"),
+    "api.timelines": ("timelines",),
+    "engines.timelines.strings.timeline": ("Timeline",),
+    "errors": ("InputError",),
+    "model.model": ("Model",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

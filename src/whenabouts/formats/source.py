@@ -39,10 +39,11 @@ class Source:
                 return cls("<stdin>", _limited(sys.stdin.buffer, "<stdin>"), None, options)
             with Path(name).open("rb") as file:
                 return cls(name, _limited(file, name), Path(name), options)
-        except (OSError, ValueError) as fault:
-            if isinstance(fault, InputError):
-                raise
-            cause = f"cannot be read: {getattr(fault, 'strerror', None) or fault}"
+        except IsADirectoryError:
+            cause = "is a folder with no file that can be used here"
+            raise InputError(Problem(cause, "Name the files themselves.", name)) from None
+        except OSError as fault:
+            cause = f"cannot be read: {fault.strerror or fault}"
             raise InputError(Problem(cause, "Check the path and its permissions.", name)) from None
 
     @cached_property

@@ -1,0 +1,3 @@
+from whenabouts.cli.main import main
+
+main(prog_name="whenabouts")

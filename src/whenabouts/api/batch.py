@@ -1,0 +1,141 @@
+"""One job on many documents: streamed, in order, and with no file's fault stopping the rest."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import whenabouts
+from whenabouts.answers.solution import Solution
+from whenabouts.api.loading import documents, files_in, opened
+from whenabouts.api.solving import solve
+from whenabouts.errors import InputError, Problem, Undecided, Unusable
+from whenabouts.formats.source import ReadOptions, Source
+from whenabouts.formats.writing import PathLike
+from whenabouts.model.lowering.lower import lower
+from whenabouts.model.model import Model
+
+Result = TypeVar("Result")
+Job = Callable[[Model], Solution]
+Opened = tuple[Source, str] | Solution  # a file and the document wanted, or why it cannot be read
+
+
+@dataclass(frozen=True, slots=True)
+class Workers:
+    jobs: int = 1  # processes; 0 or less is one for each core
+    scheduler: str | None = None  # the address of a Dask cluster, to use instead
+
+
+def batch(
+    paths: PathLike | Iterable[PathLike],
+    job: Job = solve,
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    resume: PathLike | None = None,
+    reading: ReadOptions | None = None,
+) -> Iterator[Solution]:
+    """A solution for each document in these files and folders; a bad one has the status `error`."""
+    files = files_in([paths] if isinstance(paths, str | os.PathLike) else paths)
+    task = Task(job, _unchanged, resume)
+    for results in results_by_file(files, task, Workers(jobs, scheduler), reading):
+        yield from results
+
+
+@dataclass(frozen=True, slots=True)
+class Task(Generic[Result]):
+    """What a worker does to a file. `finish` shrinks a solution before it is sent back."""
+
+    job: Job
+    finish: Callable[[Solution], Result]
+    resume: PathLike | None = None  # a folder in which finished documents are kept
+
+    def streamed(self, file: Opened) -> Iterator[Result]:
+        if isinstance(file, Solution):
+            yield self.finish(file)
+            return
+        try:
+            models = documents(*file)
+        except (InputError, Unusable, MemoryError) as fault:
+            yield self.finish(_failed(Model(file[0].name), fault))
+            return
+        yield from map(self._solved if self.resume is None else self._remembered, models)
+
+    def __call__(self, file: Opened) -> list[Result]:
+        return list(self.streamed(file))
+
+    def _solved(self, model: Model) -> Result:
+        try:
+            return self.finish(self.job(model))
+        except (InputError, Unusable, Undecided, MemoryError) as fault:
+            return self.finish(_failed(model, fault))
+
+    def _remembered(self, model: Model) -> Result:
+        import joblib
+
+        try:  # the network also holds the tables that the model names
+            key = joblib.hash((whenabouts.__version__, self.job, self.finish, lower(model)))
+        except InputError:
+            return self._solved(model)
+        kept = joblib.Memory(self.resume, verbose=0).cache(_keyed, ignore=["compute"])
+        return kept(key, lambda: self._solved(model))
+
+
+def results_by_file(
+    files: Iterable[str], task: Task[Result], workers: Workers, reading: ReadOptions | None
+) -> Iterator[Iterable[Result]]:
+    sources = (_opened(file, reading) for file in files)
+    if workers.jobs == 1 and workers.scheduler is None:
+        yield from map(task.streamed, sources)
+        return
+    import joblib
+
+    with ExitStack() as stack:
+        if workers.scheduler is not None:
+            stack.enter_context(_client(workers.scheduler))
+            stack.enter_context(joblib.parallel_config(backend="dask"))
+        count = workers.jobs if workers.jobs > 1 and workers.scheduler is None else -1
+        parallel = joblib.Parallel(count, return_as="generator")
+        yield from parallel(joblib.delayed(task)(source) for source in sources)
+
+
+def _client(address: str) -> Any:
+    try:
+        from distributed import Client
+
+        return Client(address, timeout=10)
+    except ImportError:
+        raise Unusable(
+            "--scheduler needs Dask", "Install whenabouts with its dask extra."
+        ) from None
+    except (OSError, ValueError):
+        remedy = "Check the address, such as tcp://127.0.0.1:8786, and that it is running."
+        raise Unusable(f"no Dask scheduler answers at {address}", remedy) from None
+
+
+def _opened(file: str, reading: ReadOptions | None) -> Opened:
+    try:
+        return opened(file, reading)
+    except InputError as fault:
+        return _failed(Model(file), fault)
+
+
+def _failed(model: Model, fault: Exception) -> Solution:
+    if isinstance(fault, InputError):
+        return Solution(model, "error", problems=fault.problems)
+    if isinstance(fault, Unusable):
+        return Solution(
+            model, "error", problems=(Problem(fault.cause, fault.remedy, model.source),)
+        )
+    exhausted = "The memory ran out. Ask single questions, or split the model."
+    reason = exhausted if isinstance(fault, MemoryError) else str(fault)
+    return Solution(model, "undecided", notes=(reason,))
+
+
+def _unchanged(solution: Solution) -> Solution:
+    return solution
+
+
+def _keyed(key: str, compute: Callable[[], Result]) -> Result:
+    return compute()

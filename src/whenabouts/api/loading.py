@@ -1,0 +1,85 @@
+"""Models from files and from text."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from whenabouts.errors import InputError, Problem
+from whenabouts.formats import reading
+from whenabouts.formats.source import ReadOptions, Source
+from whenabouts.formats.writing import PathLike
+from whenabouts.model.model import Model
+
+
+def parse(text: str) -> Model:
+    """A model from statements in the `.when` language."""
+    from whenabouts.formats.when import parser
+
+    return parser.parse(text)
+
+
+def add(model: Model, text: str) -> Model:
+    """A new model: this one with further statements or questions in the `.when` language."""
+    from whenabouts.formats.when import parser
+
+    return replace(parser.parse(text, "<added>", base=model), source=model.source)
+
+
+def load(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    rules: Mapping[str, str] | None = None,
+    dates: bool = False,
+) -> Model:
+    """The one model in a file of any supported format. `path#name` picks one of several."""
+    return one_model(path, ReadOptions(format, columns or {}, rules or {}, dates))
+
+
+def one_model(path: PathLike, options: ReadOptions | None = None) -> Model:
+    models = documents(*opened(path, options))
+    if len(models) != 1:
+        example = f", such as {models[0].source}" if models else ""
+        cause = f"holds {len(models)} documents, where one is needed"
+        raise InputError(Problem(cause, f"Name one{example}.", os.fspath(path)))
+    return models[0]
+
+
+def as_model(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else load(model)
+
+
+def opened(path: PathLike, options: ReadOptions | None = None) -> tuple[Source, str]:
+    """A file's content and, from `path#name`, the name of the one document wanted."""
+    file, _, name = os.fspath(path).rpartition("#")
+    if os.path.isfile(file) and not os.path.exists(path):  # noqa: PTH110, PTH113 (never raise)
+        return Source.open(file, options), name
+    return Source.open(path, options), ""
+
+
+def documents(source: Source, name: str = "") -> list[Model]:
+    models = reading.read(source)
+    if name and not (models := [m for m in models if m.source.endswith(f"#{name}")]):
+        raise source.error(f"has no document named {name}", "Check the name after the #.")
+    if source.options.dates:
+        from whenabouts.formats.timex import dated_statements
+
+        models = [replace(m, statements=m.statements + dated_statements(m)) for m in models]
+    return models
+
+
+def files_in(paths: Iterable[PathLike]) -> Iterator[str]:
+    """Each file, and each folder's files of a known kind. A folder with none stands for itself."""
+    for path in map(os.fspath, paths):
+        found = []
+        for folder, subfolders, names in os.walk(path):
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+            found += [
+                str(Path(folder, name))
+                for name in sorted(names)
+                if Path(name).suffix.lower() in reading.SUFFIXES
+                and not name.startswith((".", "~$"))  # hidden files, and a spreadsheet's lock
+            ]
+        yield from found or [path]

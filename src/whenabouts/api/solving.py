@@ -1,0 +1,94 @@
+"""Solve, check and ask."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypedDict, Unpack
+
+from whenabouts.answers.answer import Answer
+from whenabouts.answers.solution import Solution
+from whenabouts.api.loading import as_model
+from whenabouts.api.priors import GivenPrior, with_prior
+from whenabouts.engines import solve as engine
+from whenabouts.engines.options import Options
+from whenabouts.errors import InputError, Problem, Undecided
+from whenabouts.formats.writing import PathLike
+from whenabouts.model.lowering.lower import lower
+from whenabouts.model.model import Model
+
+
+class Settings(TypedDict, total=False):
+    """The keywords that say how hard to work; `engines.options.Options` has their defaults."""
+
+    error: float
+    seed: int
+    alpha: float
+    timeout: float | None
+    pairs: bool | None
+    times: bool
+    why: bool
+    draws: bool
+
+
+def check(model: Model | PathLike, **settings: Unpack[Settings]) -> Solution:
+    """The verdict, the minimal conflicts and whether the measurements agree."""
+    return engine.check(lower(as_model(model)), Options(**settings))
+
+
+def solve(
+    model: Model | PathLike,
+    *,
+    prior: GivenPrior = None,
+    repair: bool = False,
+    **settings: Unpack[Settings],
+) -> Solution:
+    """The verdict, times, relation probabilities, doubted statements and the model's questions.
+
+    With `repair`, an inconsistent model is answered without the cheapest statements to drop.
+    """
+    network, options = lower(with_prior(as_model(model), prior)), Options(**settings)
+    solution = engine.solve(network, options)
+    if not repair or solution.status != "inconsistent":
+        return solution
+    from whenabouts.engines.repair.cheapest import repair as cheapest_repair
+
+    try:
+        mended = cheapest_repair(network, options)
+    except Undecided as reason:
+        return replace(solution, status="undecided", notes=(*solution.notes, str(reason)))
+    return replace(engine.solve(lower(mended.model), Options(**settings)), repair=mended)
+
+
+def ask(
+    model: Model | PathLike,
+    question: str,
+    *,
+    prior: GivenPrior = None,
+    repair: bool = False,
+    **settings: Unpack[Settings],
+) -> Answer:
+    """One question's answer. Raises `InputError` if statements conflict, as then there is none."""
+    solution = answer_questions(as_model(model), [question], prior=prior, repair=repair, **settings)
+    if solution.status == "undecided":
+        raise Undecided(" ".join(solution.notes))
+    if solution.status == "inconsistent":
+        quotes = solution.conflicts[0] if solution.conflicts else ()
+        remedy = "Drop or doubt one of these, or pass repair=True."
+        summary = Problem(" ".join(("the statements conflict.", *solution.notes)), remedy)
+        raise InputError([*(quote.problem("in conflict") for quote in quotes), summary])
+    return solution.answers[0]
+
+
+def answer_questions(
+    model: Model,
+    questions: Iterable[str],
+    *,
+    prior: GivenPrior = None,
+    repair: bool = False,
+    **settings: Unpack[Settings],
+) -> Solution:
+    """Only these questions, in place of the model's own."""
+    from whenabouts.formats.when.parser import parse_question
+
+    asked = replace(model, questions=tuple(parse_question(text, model) for text in questions))
+    settings["pairs"] = settings["times"] = False
+    return solve(asked, prior=prior, repair=repair, **settings)

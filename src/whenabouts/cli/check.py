@@ -1,0 +1,19 @@
+"""`whenabouts check`."""
+
+from functools import partial
+
+import click
+
+from whenabouts.cli import options
+
+
+@click.command("check")
+@options.paths
+@options.alpha
+@options.common
+def command(paths: tuple[str, ...], alpha: float, common: options.Common) -> None:
+    """Give the verdict and the conflicts only, fast."""
+    from whenabouts.api.solving import check
+    from whenabouts.cli.running import run
+
+    run(paths, partial(check, alpha=alpha, timeout=common.timeout), common)

@@ -1,0 +1,65 @@
+"""`whenabouts solve`."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from whenabouts.cli import options
+from whenabouts.errors import Unusable
+
+if TYPE_CHECKING:
+    from whenabouts.answers.solution import Solution
+
+
+@click.command("solve")
+@options.paths
+@options.error
+@options.prior
+@options.repair
+@options.why
+@options.alpha
+@click.option(
+    "--pairs/--no-pairs",
+    default=None,
+    help="Give every pair's relations. By default, only for up to 1,000 things.",
+)
+@click.option("--output", "-o", metavar="FILE", help="Also write the results as .csv or .xlsx.")
+@click.option("--draws", metavar="FILE", help="Write the draws of the times, for ArviZ.")
+@options.force
+@options.common
+def command(
+    paths: tuple[str, ...],
+    prior: str | None,
+    output: str | None,
+    draws: str | None,
+    force: bool,
+    common: options.Common,
+    **rest: Any,
+) -> None:
+    """Give the verdict, times, relation probabilities, doubts and answers."""
+    from whenabouts.api.loading import files_in
+    from whenabouts.api.priors import read_prior
+    from whenabouts.api.solving import solve
+    from whenabouts.cli.running import run
+    from whenabouts.formats.writing import refuse_to_overwrite
+
+    for target in filter(None, () if force else (output, draws)):
+        refuse_to_overwrite(target, files_in(paths))
+    settings = {"prior": read_prior(prior), "seed": common.seed, "timeout": common.timeout, **rest}
+    job = partial(solve, draws=draws is not None, **settings)
+    run(paths, job, common, partial(_write, output, draws) if output or draws else None)
+
+
+def _write(output: str | None, draws: str | None, solutions: list["Solution"]) -> None:
+    if output:
+        from whenabouts.report.spreadsheet import write_results
+
+        write_results(solutions, output)
+    if draws:
+        from whenabouts.formats.draws_file import write_draws
+
+        if len(solutions) > 1 or (drawn := solutions[0].draws) is None:
+            remedy = "--draws needs one consistent document in which some time is pinned down."
+            raise Unusable(f"there are no draws to write to {draws}", remedy)
+        write_draws(drawn, draws)

@@ -1,0 +1,187 @@
+"""A solution as one line of JSON. Keys that do not apply are left out."""
+
+import json
+import math
+from dataclasses import asdict
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from whenabouts.answers.agreement import Agreement
+from whenabouts.answers.answer import Answer, Doubted, Probability
+from whenabouts.answers.repair import Repair
+from whenabouts.answers.solution import Solution
+from whenabouts.answers.summary import Summary
+from whenabouts.answers.timelines import Count, Listed
+from whenabouts.answers.verdict import by_culprit
+from whenabouts.errors import Problem
+from whenabouts.model.axis import Axis, Position
+from whenabouts.model.statements import Quote
+
+Json = dict[str, Any]
+
+
+def json_line(solution: Solution) -> bytes:
+    line = encoded(_fields(solution))
+    if solution.relations is None:
+        return line
+    from whenabouts.report.json_relations import relations_json
+
+    return b"".join((line[:-2], b',"relations":', relations_json(solution.relations), b"}\n"))
+
+
+def encoded(fields: Json) -> bytes:
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace") + b"\n"
+
+
+def quote_json(quote: Quote, source: str = "") -> Json:
+    fields = {"id": quote.id, "line": quote.line, "text": quote.text}
+    return fields if source.startswith(quote.file) else fields | {"file": quote.file}
+
+
+def probability(p: Probability | None) -> float | None:
+    """As a float, which is 0 or 1 only if `p` is."""
+    if p is None:
+        return None
+    return float(p) if p in (0, 1) else min(max(float(p), math.ulp(0)), math.nextafter(1, 0))
+
+
+def listed_json(listed: Listed, source: str = "") -> Json:
+    broken = [quote_json(quote, source) for quote in listed.broken]
+    return {"timeline": listed.timeline, **_chance(listed.p, listed.error), **_given(broken=broken)}
+
+
+def _fields(solution: Solution) -> Json:
+    source, axis = solution.source, solution.axis or Axis()
+    things = solution.model.things
+    return {
+        "source": source,
+        "status": solution.status,
+        **_given(
+            problems=list(map(_problem, solution.problems)),
+            warnings=list(map(_problem, solution.model.warnings)),
+            conflicts=[[quote_json(q, source) for q in found] for found in solution.conflicts],
+            culprits=[
+                quote_json(blame.culprit, source) | {"conflicts": len(blame.conflicts)}
+                for blame in by_culprit(solution.conflicts)
+            ],
+        ),
+        **(_repair(solution.repair, source) if solution.repair else {}),
+        **_given(
+            agreement=solution.agreement and _agreement(solution.agreement, axis, source),
+            unit=axis.unit,
+            times={name: _summary(time, axis) for name, time in solution.times.items()},
+            witness={
+                name: _position(time, axis, not name.endswith(".offset"))
+                for name, time in solution.witness.items()
+            },
+            critical=dict(solution.critical),
+            doubted=[_doubted(doubted, source) for doubted in solution.doubted],
+            answers=[_answer(answer, axis, source) for answer in solution.answers],
+            timelines=solution.timelines and _count(solution.timelines),
+            listed=[listed_json(listed, source) for listed in solution.listed],
+            labels=solution.relations and {t.name: t.label for t in things if t.label},
+            error=solution.error,
+            seed=solution.seed,
+            method=solution.method,
+            notes=solution.notes,
+        ),
+    }
+
+
+def _given(**fields: Any) -> Json:
+    """Those that are not None or empty; 0 and False stay."""
+    return {key: value for key, value in fields.items() if value or value == 0}
+
+
+def _problem(problem: Problem) -> Json:
+    return _given(**asdict(problem))
+
+
+def _chance(p: Probability | None, error: float) -> Json:
+    short = isinstance(p, Fraction) and p.denominator < 10**100
+    return {"p": probability(p), "error": error, **_given(fraction=(short and str(p)) or None)}
+
+
+def _position(value: Position | None, axis: Axis, is_time: bool) -> str | int | float | None:
+    if value is None:
+        return None
+    return axis.json_time(value) if is_time else value if isinstance(value, int) else float(value)
+
+
+def _summary(summary: Summary, axis: Axis) -> Json:
+    def shown(value: Position | None) -> str | int | float | None:
+        return _position(value, axis, summary.is_time)
+
+    fields = {
+        "mean": shown(summary.mean),
+        "sd": summary.sd,
+        "median": shown(summary.median),
+        "low": shown(summary.low),
+        "high": shown(summary.high),
+        "earliest": shown(summary.earliest),
+        "latest": shown(summary.latest),
+    }
+    return fields | _given(
+        unit=axis.unit,
+        mean_error=summary.error or None,
+        earliest_is_open=summary.earliest_is_open or None,
+        latest_is_open=summary.latest_is_open or None,
+        ranges=[list(map(shown, part)) for part in summary.ranges],
+        feasible=[list(map(shown, part)) for part in summary.feasible],
+    )
+
+
+def _answer(answer: Answer, axis: Axis, source: str) -> Json:
+    fields: Json = {"question": answer.question.text}
+    if answer.summary is not None:
+        fields |= _summary(answer.summary, axis)
+    elif answer.trend is None:
+        fields |= _chance(answer.p, answer.error)
+    if (required := answer.question.required) is not None:
+        margin = None if answer.margin is None else float(answer.margin)
+        holds = None if answer.margin is None else answer.margin >= 0
+        fields |= {"required": float(required), "holds": holds, "margin": margin}
+    why = [
+        {"conclusion": reason.conclusion, "because": [quote_json(q, source) for q in reason.quotes]}
+        for reason in answer.why
+    ]
+    return fields | _given(trend=answer.trend, hazard=answer.hazard, why=why, note=answer.note)
+
+
+def _doubted(doubted: Doubted, source: str) -> Json:
+    chances = {"p": probability(doubted.p), "stated": float(doubted.stated)}
+    outcomes = list(map(probability, doubted.outcomes))
+    return quote_json(doubted.quote, source) | chances | _given(outcomes=outcomes)
+
+
+def _agreement(agreement: Agreement, axis: Axis, source: str) -> Json:
+    suspects = [
+        quote_json(suspect.quote, source)
+        | {
+            "z": suspect.z,
+            "predicted": _position(suspect.predicted, axis, suspect.is_time),
+            "predicted_sd": suspect.predicted_sd,
+        }
+        for suspect in agreement.suspects
+    ]
+    return {"chi2": agreement.chi2, "df": agreement.df, "p": agreement.p, "suspects": suspects}
+
+
+def _repair(repair: Repair, source: str) -> Json:
+    dropped = [
+        quote_json(drop.quote, source)
+        | _given(conflict=[quote_json(q, source) for q in drop.conflict], instead=drop.instead)
+        for drop in repair.dropped
+    ]
+    return {"dropped": dropped, "optimal": repair.optimal, "unique": repair.unique}
+
+
+def _count(count: Count) -> Json:
+    return {
+        "count": str(Decimal(count.count)),  # `str` refuses integers of many thousand digits
+        "log10": count.log10 if count.count else None,
+        "exact": count.exact,
+        **_given(relative_error=count.relative_error or None),
+    }
