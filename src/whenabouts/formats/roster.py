@@ -1,0 +1,112 @@
+"""The things that statements mention, and what kind each must be."""
+
+from dataclasses import dataclass
+
+from whenabouts.errors import Unusable
+from whenabouts.model import relations
+from whenabouts.model.model import Kind, Thing
+from whenabouts.model.quantities import Point
+from whenabouts.model.statements import Quote
+
+_A = {"event": "an event", "instant": "an instant", "clock": "a clock"}
+_FIRST_MAY_BE_INSTANT = relations.applicable(True, False) | relations.applicable(True, True)
+_SECOND_MAY_BE_INSTANT = relations.inverse(_FIRST_MAY_BE_INSTANT)
+
+
+@dataclass(slots=True)
+class Entry:
+    quote: Quote  # where its kind was settled, or else where it was first mentioned
+    kind: Kind | None = None
+    once: bool = True  # mentioned just once, and not declared
+    lasting: bool = False  # in a relation that an instant cannot have
+    point: Point | None = None  # one object for all mentions of an instant
+
+
+class Roster:
+    """Set `quote` to the statement at hand, then report each name in it."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.described: dict[str, Thing] = {}
+        self.quote = Quote("", 0, "")
+        self.closed = False  # questions come last, and may neither add things nor settle kinds
+
+    def mention(self, name: str, kind: Kind | None = None) -> Entry:
+        entry = self.entries.get(name)
+        if self.closed:
+            return self._known(name, kind)
+        if entry is None:
+            entry = self.entries[name] = Entry(self.quote, kind)
+            return entry
+        if entry.quote is not self.quote:
+            entry.once = False
+        if kind and entry.kind != kind:
+            if entry.kind:
+                raise self._two_ways(name, kind)
+            entry.kind, entry.quote = kind, self.quote
+        return entry
+
+    def instant(self, name: str) -> Point:
+        entry = self.mention(name, "instant")
+        if entry.point is None:
+            entry.point = Point(name)
+        return entry.point
+
+    def relate(self, a: str, mask: int, b: str) -> None:
+        self.mention(a).lasting |= not mask & _FIRST_MAY_BE_INSTANT
+        self.mention(b).lasting |= not mask & _SECOND_MAY_BE_INSTANT
+
+    def dated(self, name: str) -> Kind:
+        """The kind of something given a date: an instant, unless it is known to last."""
+        entry = self.mention(name)
+        kind = entry.kind or ("event" if entry.lasting or self.closed else "instant")
+        self.mention(name, kind)
+        return kind
+
+    def declare(self, thing: Thing) -> None:
+        self.mention(thing.name, thing.kind).once = False
+        if thing.label or thing.attributes:
+            known = self.described.get(thing.name, thing)
+            attributes = tuple(dict(known.attributes + thing.attributes).items())
+            label = thing.label or known.label
+            self.described[thing.name] = Thing(thing.name, thing.kind, label, attributes)
+
+    def things(self) -> tuple[Thing, ...]:
+        return tuple(
+            Thing(name, entry.kind or "event", known.label, known.attributes)
+            if (known := self.described.get(name))
+            else Thing(name, entry.kind or "event", "", ())
+            for name, entry in self.entries.items()
+        )
+
+    def _known(self, name: str, kind: Kind | None) -> Entry:
+        entry = self.entries.get(name)
+        if entry is None:
+            raise Unusable(f"no statement mentions {name}", self._guess(name))
+        if kind and kind != (entry.kind or "event"):
+            raise self._two_ways(name, kind)
+        return entry
+
+    def _guess(self, name: str) -> str:
+        import difflib
+        import itertools
+
+        names = {known.casefold(): known for known in itertools.islice(self.entries, 20_000)}
+        like = difflib.get_close_matches(name[:100].casefold(), names, n=1, cutoff=0.7)
+        return f"Did you mean {names[like[0]]}?" if like else "Check its spelling, or declare it."
+
+    def _two_ways(self, name: str, kind: Kind) -> Unusable:
+        entry = self.entries[name]
+        other, was = entry.quote, entry.kind or "event"
+        where = f"on line {other.line}" if other.file == self.quote.file else f"in {other.file}"
+        where += f":{other.line}" if other.line and other.file != self.quote.file else ""
+        advice = {
+            ("event", "instant"): f"An event has no single time: write {name}.start or {name}.end.",
+            ("instant", "event"): f"An instant has no start, end or duration: write plain {name}.",
+        }.get((was, kind), "Give the two different names.")
+        return Unusable(
+            f"{name} is used here as {_A[kind]}, but is {_A[was]} {where if other.line or other.file != self.quote.file else 'already'}",
+            f"{where.capitalize()[0]}{where[1:]}: {other.text[:160]}\n  {advice}"
+            if other.text
+            else advice,
+        )

@@ -1,0 +1,154 @@
+"""Conditions. Each public method builds the grammar's rule of the same name."""
+
+from typing import Any
+
+from whenabouts.errors import Unusable
+from whenabouts.formats.roster import Roster
+from whenabouts.formats.when import words as lexer
+from whenabouts.formats.when.build_quantities import QuantityBuilder, Shift
+from whenabouts.model import conditions as c
+from whenabouts.model import relations
+from whenabouts.model.quantities import Difference, Point, Quantity
+from whenabouts.model.values import Number, Value
+
+_FLIPPED: dict[str, c.Operator] = {"<": ">", "<=": ">=", ">=": "<=", ">": "<", "=": "=", "!=": "!="}
+_BOUNDS = {"at least": ">=", "at most": "<=", "more than": ">", "less than": "<", "exactly": "="}
+_AS_OPERATOR: dict[int, c.Operator] = {
+    relations.mask_of(names.split()): operator  # type: ignore[misc]
+    for names, operator in {
+        "before": "<",
+        "after": ">",
+        "equals": "=",
+        "during": "=",
+        "within": "=",
+        "before equals": "<=",
+        "after equals": ">=",
+    }.items()
+}
+
+
+class ConditionBuilder(QuantityBuilder):
+    def __init__(self, roster: Roster) -> None:
+        super().__init__(roster)
+        self.first_pass = True
+        self.provisional = False  # the line must be built again when all names are known
+
+    def mask(self, *names: str) -> int:
+        return relations.mask_of(names)
+
+    def relation(self, a: str | Point, mask: int, b: str | Point) -> c.Condition:
+        if isinstance(a, str) and isinstance(b, str):
+            self.roster.relate(a, mask, b)
+            return c.Relation(a, mask, b)
+        left, right = (self.instant(x) if isinstance(x, str) else x for x in (a, b))
+        return c.Precedence(left, _operator(mask, "a time"), right)
+
+    def not_relation(self, a: str | Point, mask: int, b: str | Point) -> c.Condition:
+        return c.Not(self.relation(a, mask, b))
+
+    def dated(self, party: str | Point, mask: int, word: str, clock: str | None) -> c.Condition:
+        """`fire before 1666`, where the right side may yet turn out to be a name."""
+        if isinstance(party, str):
+            if clock is None and self._names_a_thing(word, party, mask):
+                return self.relation(party, mask, word)
+            return self.placed(party, mask, self.value(word), clock)
+        return c.Limit(party, _operator(mask, "a date"), self.value(word), clock)
+
+    def _names_a_thing(self, word: str, party: str, mask: int) -> bool:
+        if not lexer.can_be_name(word):
+            return False
+        like_its_partner = party[0].isdigit() and word[0].isdigit()
+        return word in self.roster.entries or mask not in _AS_OPERATOR or like_its_partner
+
+    def dated_negative(self, party: str | Point, mask: int, word: str, clock: str | None) -> Any:
+        return self.dated(party, mask, "-" + word, clock)
+
+    def dated_inside(self, party: str | Point, value: Value, clock: str | None) -> c.Condition:
+        if isinstance(party, str):
+            return self.placed(party, relations.MASKS["within"], value, clock)
+        return c.Limit(party, "=", value, clock)
+
+    def placed(self, name: str, mask: int, value: Value, clock: str | None) -> c.Condition:
+        operator = _operator(mask, "a date")
+        self.provisional = self.first_pass
+        if self.first_pass:
+            self.roster.mention(name)
+        elif self.roster.dated(name) == "event":
+            if operator == "=" and isinstance(value, Number):
+                raise Unusable(
+                    f"{name} is an event, so it cannot lie inside a single number",
+                    f"Write a year with its era, as in 1666 CE, or date {name}.start.",
+                )
+            ends: Any = {"<": ["end"], ">": ["start"], "=": ["start", "end"]}[operator[0]]
+            return self.all_of(*[c.Limit(Point(name, end), operator, value, clock) for end in ends])
+        return c.Limit(Point(name), operator, value, clock)
+
+    def spanning(self, name: str, start: Value, end: Value, clock: str | None) -> c.Condition:
+        span = self.lasting(name)
+        return c.And(
+            (c.Limit(span.earlier, "=", start, clock), c.Limit(span.later, "=", end, clock))
+        )
+
+    def chain(self, *words: str) -> c.Chain:
+        names, meeting = words[:-1], words[-1] == "succession"
+        for name in names:
+            self.mentioned(name) if meeting else self.roster.mention(name)
+        return c.Chain(names, meeting)
+
+    precedence, limit, if_then, negated, modal, until = (
+        c.Precedence, c.Limit, c.IfThen, c.Not, c.Modal, c.Until,
+    )  # fmt: skip
+
+    def shifted_right(self, point: Point, operator: c.Operator, shift: Shift) -> c.Limit:
+        if shift.forwards:
+            return c.Limit(Difference(point, shift.point), operator, shift.length)
+        return c.Limit(Difference(shift.point, point), _FLIPPED[operator], shift.length)
+
+    def shifted_left(self, shift: Shift, operator: c.Operator, point: Point) -> c.Limit:
+        return self.shifted_right(point, _FLIPPED[operator], shift)
+
+    def reversed_limit(self, value: Value, operator: str, quantity: Quantity, *more: Any) -> Any:
+        first = c.Limit(quantity, _FLIPPED[operator], value)
+        return c.And((first, c.Limit(quantity, *more))) if more else first
+
+    between = c.Between
+
+    def lasts(self, length: Difference, operator: c.Operator | None, value: Value) -> c.Limit:
+        return c.Limit(length, operator or "=", value)
+
+    def variable(self, names: str, given: str | None) -> str:
+        return f"{names} | {given}" if given else names
+
+    def names(self, *names: str) -> str:
+        return ", ".join(names)
+
+    def trend(self, variable: str, direction: str, during: str | None) -> c.Trend:
+        return c.Trend(variable, direction[0].lower(), during)  # type: ignore[arg-type]
+
+    def bound(self, *words: str) -> str:
+        return _BOUNDS[" ".join(words).lower()]
+
+    def holds(self, name: str) -> c.Holds:
+        self.roster.mention(name)
+        return c.Holds(name)
+
+    def truth(self, word: str) -> c.Condition:
+        return c.And(()) if word == "true" else c.Or(())
+
+    def bracketed(self, inner: Any) -> Any:
+        return inner
+
+    def all_of(self, *parts: c.Condition) -> c.Condition:
+        return c.And(parts) if len(parts) > 1 else parts[0]
+
+    def any_of(self, *parts: c.Condition) -> c.Or:
+        return c.Or(parts)
+
+
+def _operator(mask: int, other: str) -> c.Operator:
+    if mask not in _AS_OPERATOR:
+        raise Unusable(
+            f"this relation does not apply to {other}",
+            "Use before, after or equals, or compare with <, <=, =, >= or >.",
+        )
+    return _AS_OPERATOR[mask]

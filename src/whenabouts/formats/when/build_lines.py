@@ -1,0 +1,152 @@
+"""Whole lines. Each public method builds the grammar's rule of the same name."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from whenabouts.errors import Unusable
+from whenabouts.formats.when.build_conditions import ConditionBuilder
+from whenabouts.formats.when.build_quantities import Shift
+from whenabouts.model import claims, priors
+from whenabouts.model.conditions import Condition, Holds
+from whenabouts.model.model import Thing
+from whenabouts.model.quantities import Difference, Point, Quantity
+from whenabouts.model.statements import Question, ShapeOf, Statement, TrendOf
+from whenabouts.model.values import Number, Value
+from whenabouts.model.zones import zone_named
+
+Extra = tuple[str, Any]  # a field of `Measured`, and its value
+Rates = tuple[Fraction, Fraction]
+
+
+class Setting(NamedTuple):
+    """A field of the model and its value, or `include` and a path."""
+
+    key: str
+    value: Any
+
+
+class LineBuilder(ConditionBuilder):
+    def declaration(self, kind: Any, *things: Thing) -> None:
+        for thing in things:
+            self.roster.declare(Thing(thing.name, kind.rstrip("s"), thing.label, thing.attributes))
+
+    def thing(self, name: str, label: str | None, attributes: Any) -> Thing:
+        return Thing(name, "event", label or "", attributes or ())
+
+    def attributes(self, *texts: str) -> tuple[tuple[str, str], ...]:
+        return tuple(zip(texts[::2], texts[1::2], strict=True))
+
+    def setting(self, key: str, value: Any) -> Setting:
+        return Setting(key.lower(), value)
+
+    def zone(self, *words: str) -> Setting:
+        zone_named(name := "".join(map(self.spelled, words)))
+        return Setting("zone", name)
+
+    uniform, continuous = priors.Uniform, priors.Continuous
+
+    def grid(self, size: Fraction) -> priors.Grid:
+        if size.denominator != 1:
+            raise Unusable("a grid has a whole number of points", "Write grid(12).")
+        return priors.Grid(int(size))
+
+    def birth_death(self, rates: Rates, *own: tuple[str, Fraction, Fraction]) -> priors.BirthDeath:
+        if len({name for name, _, _ in own}) < len(own):
+            raise Unusable("a thing is given its own rates twice", "Keep one pair for each.")
+        return priors.BirthDeath(*rates, own)
+
+    def own_rates(self, name: str, rates: Rates) -> tuple[str, Fraction, Fraction]:
+        return (name, *rates)
+
+    def rates(self, p: Fraction, q: Fraction) -> Rates:
+        return p, q
+
+    def statement(self, belief: Fraction | None, claim: claims.Claim) -> Statement:
+        if belief is not None and isinstance(claim, claims.Vote):
+            raise Unusable("a vote cannot be doubted as a whole", "Lower its shares instead.")
+        return Statement(claim, self.roster.quote, belief)
+
+    def ask(self, subject: Any) -> Question:
+        subject = self.instant(subject.name) if isinstance(subject, Holds) else subject
+        return Question(subject, "", self.roster.quote)
+
+    def require(self, chance: Fraction | None, condition: Condition) -> Question:
+        return Question(condition, "", self.roster.quote, Fraction(1) if chance is None else chance)
+
+    trend_of, shape_of, horizon, shared_error, trend_equation, has_shape = (
+        TrendOf, ShapeOf, claims.Horizon, claims.SharedError, claims.TrendEquation, claims.HasShape,
+    )  # fmt: skip
+
+    def correlated(self, first: str, second: str, coefficient: Fraction) -> claims.Correlated:
+        if abs(coefficient) > 1:
+            raise Unusable("a correlation lies between -1 and 1", "Correct the number.")
+        return claims.Correlated(first, second, coefficient)
+
+    def extreme(self, point: Point, which: Any, *among: Point) -> claims.Extreme:
+        return claims.Extreme(point, which, among)
+
+    def sampled(self, *names: str) -> claims.SampledFrom:
+        self.lasting(names[-1])
+        return claims.SampledFrom(tuple(self.instant(name).name for name in names[:-1]), names[-1])
+
+    def share(self, mask: int, chance: Fraction) -> tuple[int, Fraction]:
+        return mask, chance
+
+    def vote(self, a: str, *rest: Any) -> claims.Vote:
+        *shares, b = rest
+        listed = 0
+        for mask, _ in shares:
+            if listed & mask:
+                raise Unusable("a relation has two shares of this vote", "Give each one share.")
+            listed |= mask
+        if (total := sum(share for _, share in shares)) > 1:
+            cause = f"the shares add up to {float(100 * total):.12g}%"
+            raise Unusable(cause, "Make them add up to 100% or less.")
+        self.roster.relate(a, listed, b)
+        return claims.Vote(a, tuple(shares), b)
+
+    def normal(
+        self, quantity: Quantity, mean: Value, clock: str | None, sd: Value, *extras: Extra
+    ) -> claims.Measured:
+        if not clock and not extras:
+            return claims.Measured(quantity, "normal", (mean, sd))
+        return self.density(
+            quantity, "normal", (mean, sd), *[("clock", clock)] * bool(clock), *extras
+        )
+
+    def lasts_normal(self, length: Quantity, mean: Value, sd: Value, *extras: Extra) -> Any:
+        return self.normal(length, mean, None, sd, *extras)
+
+    def shifted_normal(self, point: Point, shift: Shift | Point, sd: Value, *extras: Extra) -> Any:
+        if isinstance(shift, Point):
+            return self.normal(Difference(point, shift), Number(0), None, sd, *extras)
+        limit = self.shifted_right(point, "=", shift)
+        return self.normal(limit.quantity, limit.value, None, sd, *extras)
+
+    def density(self, quantity: Quantity, family: str, arguments: Any, *extras: Extra) -> Any:
+        if len(fields := dict(extras)) < len(extras):
+            raise Unusable("on, with and as can each be used once", "Remove the repeated part.")
+        return claims.Measured(quantity, family.lower(), arguments, **fields)
+
+    def arguments(self, *values: Value | str) -> tuple[Value | str, ...]:
+        return values
+
+    def on_clock(self, name: str) -> Extra:
+        return "clock", name
+
+    def with_errors(self, *names: str) -> Extra:
+        return "shared_errors", names
+
+    def labelled(self, name: str) -> Extra:
+        return "label", name
+
+    def sum(self, *parts: Any) -> claims.Combination:
+        return claims.Combination("+", parts)
+
+    def product(self, *parts: Any) -> claims.Combination:
+        return claims.Combination("*", parts)
+
+    def complement(self, one: Fraction, part: Any) -> claims.Combination:
+        if one != 1:
+            raise Unusable("a probability can only be taken from 1", "Write 1 - P(…).")
+        return claims.Combination("1-", (part,))

@@ -1,0 +1,63 @@
+"""Warnings about names that are used once and look like a slip for another."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from whenabouts.errors import Problem
+from whenabouts.formats.roster import Entry
+
+# What tells the members of a series apart: k1 and k2, phase_a and phase_b, layerII and layerIII.
+_SERIAL = re.compile(r"\d+|(?<=[_ \d])(?:[^\W\d_]|[ivx]+|[IVX]+)(?![^\W_])|(?<=[a-z])[A-Z]+\b")
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+_SHORTEST, _LONGEST = 4, 60
+_MOST_STEMS = 20_000  # more were generated, not typed
+
+
+def near_misses(entries: Mapping[str, Entry]) -> Iterator[Problem]:
+    if not any(entry.once for entry in entries.values()):
+        return
+    stems = set("\0".join(entries).translate(_NO_DIGITS).split("\0"))
+    if len(stems) > _MOST_STEMS:
+        return
+    close = {stem for group in _groups(stems) for stem in group}
+    if not close:
+        return
+    series = defaultdict(list)
+    for name in entries:
+        if name.translate(_NO_DIGITS) in close:
+            series[tuple(_SERIAL.findall(name))].append(name)
+    meant: dict[str, str] = {}
+    for group in (group for names in series.values() for group in _groups(names)):
+        usual = next((name for name in group if not entries[name].once), group[0])
+        for name in group:
+            if entries[name].once and _is_slip(name, usual):
+                meant.setdefault(name, usual)
+    for name in sorted(meant, key=lambda name: entries[name].quote.line):
+        yield entries[name].quote.problem(
+            f"{name} is used only once, and is very like {meant[name]}",
+            f"Did you mean {meant[name]}? If not, declare {name}.",
+        )
+
+
+def _groups(names: set[str] | list[str]) -> list[list[str]]:
+    """Names that are the same but for letter case and one dropped letter."""
+    alike = defaultdict(list)
+    for name in names:
+        folded = name.casefold()
+        cuts = range(len(folded)) if _SHORTEST <= len(folded) <= _LONGEST else ()
+        for key in dict.fromkeys([folded, *(folded[:cut] + folded[cut + 1 :] for cut in cuts)]):
+            alike[key].append(name)
+    return [group for group in alike.values() if len(group) > 1]
+
+
+def _is_slip(name: str, usual: str) -> bool:
+    """Whether they differ in case, by one letter, or by two neighbours swapped."""
+    a, b = (_SERIAL.sub("", text).casefold() for text in (name, usual))
+    if a == b:
+        return name != usual
+    if max(len(a), len(b)) < _SHORTEST:
+        return False
+    same = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), None)
+    a, b = a[same:], b[same:]
+    return same is None or a[1:] in (b, b[1:]) or a == b[1:] or (a[:2], a[2:]) == (b[1::-1], b[2:])

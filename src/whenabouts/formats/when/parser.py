@@ -1,0 +1,127 @@
+"""`.when` text as a model."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from whenabouts.errors import InputError, Problem, Unusable
+from whenabouts.formats.assembly import Assembly, collector_paused
+from whenabouts.formats.source import ReadOptions, Source
+from whenabouts.formats.when.build_lines import Setting
+from whenabouts.formats.when.includes import Includes
+from whenabouts.formats.when.lines import LineReader
+from whenabouts.formats.when.near_misses import near_misses
+from whenabouts.model.model import Model
+from whenabouts.model.priors import Prior
+from whenabouts.model.statements import Question, Quote, Statement
+
+
+def read(source: Source) -> list[Model]:
+    return [parse(source.text, source.name, options=source.options)]
+
+
+def parse(
+    text: str, source: str = "<text>", base: Model | None = None, options: ReadOptions | None = None
+) -> Model:
+    """The model that the text states, added to `base`. `options` apply to included files."""
+    with collector_paused():
+        script = _Script(source, options or ReadOptions())
+        if base:
+            script.assembly.absorb(base, depth=1)
+        script.read(text, source)
+        return script.finished(base.source if base else source)
+
+
+def parse_question(text: str, model: Model) -> Question:
+    """One question about the model, with or without its `ask`."""
+    text = " ".join(text.strip().splitlines())
+    reader = LineReader(Assembly.of_things(model).roster)
+    reader.roster.closed = True
+    faults = []
+    prefixed = text.lower().split()[:1] in (["ask"], ["require"])
+    for line in [text] * prefixed + [f"ask {text}"]:
+        try:
+            if isinstance(question := reader.read(line, "<question>", 0), Question):
+                return question
+        except InputError as fault:
+            faults.append(fault)
+    raise faults[0]
+
+
+def parse_prior(text: str) -> Prior:
+    """A prior as it is written after the word `prior`."""
+    setting = LineReader(Assembly().roster).read(f"prior {text.strip()}", "<prior>", 0)
+    if not isinstance(setting, Setting):
+        cause = f"{text} is not a prior"
+        raise InputError(Problem(cause, "Use uniform, continuous, grid(n) or birth-death(p, q)."))
+    return setting.value
+
+
+class _Script:
+    """A text and the files that it includes."""
+
+    def __init__(self, source: str, options: ReadOptions) -> None:
+        self.assembly = Assembly()
+        self.reader = LineReader(self.assembly.roster)
+        self.includes = Includes(source, replace(options, format=None))
+        self.waiting: list[tuple[int, Quote]] = []  # with its place among the statements
+
+    def read(self, text: str, file: str) -> None:
+        statements, read = self.assembly.statements, self.reader.read
+        for number, line in enumerate(_lines(text), 1):
+            try:
+                said = read(line, file, number)
+                if type(said) is Statement:
+                    statements.append(said)
+                elif said is not None:
+                    self._take(said)
+            except InputError as fault:
+                self.assembly.refuse(fault.problems)
+
+    def _take(self, said: Any) -> None:
+        quote = self.reader.roster.quote
+        if isinstance(said, Quote):
+            self.waiting.append((len(self.assembly.statements), said))
+            self.assembly.statements.append(said)  # type: ignore[arg-type]
+            return
+        try:
+            if said.key != "include":
+                self.assembly.settle(said.key, said.value, quote, self.includes.depth)
+                return
+            with self.includes.opened(said.value, quote.file) as included:
+                if isinstance(included, Source):
+                    self.read(included.text, included.name)
+                elif included:
+                    self.assembly.absorb(included, self.includes.depth)
+        except Unusable as fault:
+            raise InputError(quote.problem(fault.cause, fault.remedy)) from None
+
+    def finished(self, source: str) -> Model:
+        assembly = self.assembly
+        self.reader.builder.first_pass = False
+        questions = self._read_again(self.waiting)
+        assembly.warnings += near_misses(assembly.roster.entries)
+        assembly.roster.closed = True
+        self._read_again(questions)
+        if questions:
+            said = assembly.statements
+            assembly.questions += [item for item in said if isinstance(item, Question)]
+            assembly.statements = [item for item in said if isinstance(item, Statement)]
+        return assembly.finished(source)
+
+    def _read_again(self, waiting: Iterable[tuple[int, Quote]]) -> list[tuple[int, Quote]]:
+        still_waiting = []
+        for place, quote in waiting:
+            try:
+                said = self.reader.read(quote.text, quote.file, quote.line)
+                self.assembly.statements[place] = said
+                if isinstance(said, Quote):
+                    still_waiting.append((place, quote))
+            except InputError as fault:
+                self.assembly.refuse(fault.problems)
+        return still_waiting
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line.rstrip("\n") for line in io.StringIO(text.removeprefix("\ufeff"), newline=None))
