@@ -1,0 +1,60 @@
+"""A network's hard part as formulas, cut down to what can take part in a contradiction."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from whenabouts.engines.order.components import strong_components
+from whenabouts.model.formulas import ORIGIN, TRUE, AllOf, Bound, Formula, all_of, any_of, bounds_in
+from whenabouts.model.network import GIVEN, Choice, Network
+
+
+def rules_of(network: Network) -> list[Choice]:
+    """Edges and choices alike, each with the statements that it needs."""
+    edges = [Choice(Bound(*edge[:4]), (edge.statement,)) for edge in network.edges]
+    return [
+        Choice(formula, tuple(s for s in statements if s != GIVEN))
+        for formula, statements in (*edges, *network.choices)
+    ]
+
+
+def tangles(rules: Sequence[Choice]) -> list[list[Choice]]:
+    """Independent sets of rules, smallest first, such that every conflict lies within one.
+
+    A bound that is on no cycle can always be made true, and a cycle passes the origin only once.
+    """
+    number: defaultdict[int, int] = defaultdict(lambda: len(number))
+    arcs = [(number[a], number[b]) for rule in rules for a, b, _, _ in bounds_in(rule.formula)]
+    successors: list[list[int]] = [[] for _ in number]
+    for a, b in arcs:
+        successors[a].append(b)
+    component, count = strong_components(successors)
+
+    def cyclic(formula: Formula) -> Formula:
+        if isinstance(formula, Bound):
+            return formula if component[number[formula.a]] == component[number[formula.b]] else TRUE
+        return (all_of if isinstance(formula, AllOf) else any_of)(map(cyclic, formula.parts))
+
+    if count > 1:
+        pruned = (Choice(cyclic(formula), statements) for formula, statements in rules)
+        rules = [rule for rule in pruned if rule.formula != TRUE]
+    ties = [
+        [p for bound in bounds_in(formula) for p in bound[:2] if p != ORIGIN]
+        + [-1 - statement for statement in statements]
+        for formula, statements in rules
+    ]
+    return sorted(([rules[i] for i in group] for group in linked_groups(ties)), key=len)
+
+
+def linked_groups(memberships: Sequence[Iterable[int]]) -> list[list[int]]:
+    """The places of these sets, grouped so that sets which share a member are together."""
+    first: dict[int, int] = {}
+    neighbours: list[list[int]] = [[] for _ in memberships]
+    for place, members in enumerate(memberships):
+        for member in members:
+            if (other := first.setdefault(member, place)) != place:
+                neighbours[place].append(other)
+                neighbours[other].append(place)
+    groups = defaultdict(list)
+    for place, component in enumerate(strong_components(neighbours)[0]):
+        groups[component].append(place)
+    return list(groups.values())
