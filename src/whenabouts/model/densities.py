@@ -4,6 +4,20 @@ from typing import NamedTuple
 
 from whenabouts.model.values import Exact
 
+# What each parameter is: a `place` is a value of the quantity, a `spread` a length from zero up,
+# a `size` a length above zero, and a `ratio` a bare number above zero.
+FAMILIES = {
+    "normal": {"mean": "place", "sd": "spread"},
+    "uniform": {"low": "place", "high": "place"},
+    "triangular": {"low": "place", "mode": "place", "high": "place"},
+    "pert": {"low": "place", "mode": "place", "high": "place"},
+    "exponential": {"mean": "size"},
+    "lognormal": {"mean": "size", "sd": "spread"},
+    "gamma": {"mean": "size", "sd": "spread"},
+    "weibull": {"shape": "ratio", "scale": "size"},
+    "student": {"centre": "place", "scale": "spread", "df": "ratio"},
+}
+
 
 class Density(NamedTuple):
     """Parameters are in the language's order, such as `normal(mean, sd)`.

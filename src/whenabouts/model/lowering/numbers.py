@@ -1,31 +1,151 @@
 """Statements with numbers."""
 
-from whenabouts.model.axis import Axis
-from whenabouts.model.claims import Claim
+from whenabouts.errors import Unusable
+from whenabouts.model import claims
 from whenabouts.model.conditions import Between, Limit
-from whenabouts.model.formulas import Formula
+from whenabouts.model.densities import Density
+from whenabouts.model.formulas import (
+    ORIGIN,
+    Formula,
+    all_of,
+    any_of,
+    bounds_in,
+    comparison,
+    negation,
+)
+from whenabouts.model.lowering import amounts, measurements
 from whenabouts.model.lowering.draft import Draft
-from whenabouts.model.model import Model
+from whenabouts.model.lowering.shared_errors import finish
+from whenabouts.model.lowering.survey import choose_axis
+from whenabouts.model.network import Definition, Edge, Gap, Range, Sample
+from whenabouts.model.notation import value_text
 from whenabouts.model.statements import Statement
+from whenabouts.model.values import Exact, Number, Value
+
+__all__ = ["choose_axis", "finish", "lower_limit", "lower_statement", "takes"]
+
+_UNDOUBTABLE = (claims.SharedError, claims.Correlated, claims.SampledFrom, claims.Horizon)
+_TAKEN = (claims.Measured, claims.Extreme, *_UNDOUBTABLE)
 
 
-def choose_axis(model: Model) -> Axis | None:
-    """The axis that the model's values call for; None if it has no numbers."""
-    return None
-
-
-def takes(claim: Claim) -> bool:
+def takes(claim: claims.Claim) -> bool:
     """Whether the claim is more than a condition: a density, `c.`, a horizon, `latest`…"""
-    return False
+    if isinstance(claim, Limit):
+        return claim.operator == "=" and claim.value.circa
+    return isinstance(claim, _TAKEN)
 
 
 def lower_statement(draft: Draft, index: int, statement: Statement) -> None:
-    raise NotImplementedError
+    claim = statement.claim
+    if statement.belief not in (None, 1) and isinstance(claim, _UNDOUBTABLE):
+        raise Unusable("this kind of statement cannot be doubted", "Leave out the percentage.")
+    match claim:
+        case claims.Measured():
+            measurements.lower_measured(draft, index, statement, claim)
+        case Limit():
+            _lower_circa(draft, index, statement, claim)
+        case claims.Extreme():
+            _lower_extreme(draft, index, statement, claim)
+        case claims.SampledFrom():
+            _lower_sample(draft, index, claim)
+        case claims.Horizon():
+            _lower_horizon(draft, index, claim)
 
 
 def lower_limit(draft: Draft, condition: Limit | Between) -> Formula:
-    raise NotImplementedError
+    """A period counts whole: `<= 1666` includes all of 1666, and `> 1666` none of it."""
+    gap = draft.points.gap(condition.quantity, condition.clock)
+    if isinstance(condition, Between):
+        return _between(draft, gap, condition.low, condition.high)[0]
+    operator = condition.operator
+    (value,) = amounts.in_company([condition.value], [gap.is_time])
+    start, end = _extent(draft, gap, value)
+    if start == end:
+        return comparison(gap.a, gap.b, operator, start)
+    if operator in ("=", "!="):
+        within = measurements.inside(gap, start, end)
+        return within if operator == "=" else negation(within)
+    at_end = operator[0] == "<" if value.circa else operator in ("<=", ">")
+    return comparison(gap.a, gap.b, "<" if operator[0] == "<" else ">=", end if at_end else start)
 
 
-def finish(draft: Draft) -> None:
-    """What needs every statement first: shared errors and correlations."""
+def _extent(draft: Draft, gap: Gap, value: Value) -> tuple[Exact, Exact]:
+    if draft.axis is None and (gap.is_time or value != Number(0)):
+        raise Unusable(
+            f"no statement has a number, so there is no scale on which to place {value_text(value)}",
+            "Ask about order, or give the model a scale with a line such as: horizon 0 to 100",
+        )
+    if gap.is_time:
+        start, end = amounts.period(draft, value)
+    else:
+        start = end = amounts.length(draft, value)
+    if not value.circa:
+        return start, end
+    margin = 2 * amounts.circa_sd(draft, value, gap.is_time)
+    amounts.note(draft, "In a bound or a question, c. allows two standard deviations either way.")
+    return start - margin, end + margin
+
+
+def _between(draft: Draft, gap: Gap, low: Value, high: Value) -> tuple[Formula, Exact, Exact]:
+    low, high = amounts.in_company([low, high], [gap.is_time] * 2)
+    if measurements.counts_down(low, high):
+        low, high = high, low
+    (start, _), (last, end) = _extent(draft, gap, low), _extent(draft, gap, high)
+    if start > end or start == end != last:
+        raise Unusable(
+            f"the range is empty, as {value_text(low)} lies beyond {value_text(high)}",
+            "Put the lower end first; for a range that passes midnight, give the dates.",
+        )
+    upper = comparison(gap.a, gap.b, "<=" if last == end else "<", end)
+    return all_of((comparison(gap.a, gap.b, ">=", start), upper)), start, end
+
+
+def _lower_circa(draft: Draft, index: int, statement: Statement, claim: Limit) -> None:
+    gap = draft.points.gap(claim.quantity, claim.clock)
+    (value,) = amounts.in_company([claim.value], [gap.is_time])
+    mean = amounts.centre(draft, value) if gap.is_time else amounts.length(draft, value)
+    if sd := amounts.circa_sd(draft, value, gap.is_time):
+        measurements.measure(draft, index, statement, gap, Density("normal", (mean, sd)))
+    else:
+        draft.state(comparison(gap.a, gap.b, "=", mean), index, statement.belief)
+
+
+def _lower_extreme(draft: Draft, index: int, statement: Statement, claim: claims.Extreme) -> None:
+    point, latest = draft.points.index(claim.point), claim.which == "latest"
+    among = tuple(dict.fromkeys(map(draft.points.index, claim.among)))
+    beyond, reached = (">=", "<=") if latest else ("<=", ">=")
+    bounds = [comparison(point, other, beyond) for other in among]
+    one = any_of([comparison(point, other, reached) for other in among])
+    draft.state(all_of((*bounds, one)), index, statement.belief)
+    if statement.belief in (None, 1) and point not in among:
+        draft.definitions.append(Definition(point, latest, among, index))
+
+
+def _lower_sample(draft: Draft, index: int, claim: claims.SampledFrom) -> None:
+    start, end = span = draft.points.span(claim.event)
+    if start == end:
+        raise Unusable(f"{claim.event} is an instant, so it holds no samples", "Name an event.")
+    points = []
+    for name in dict.fromkeys(claim.instants):
+        point, last = draft.points.span(name)
+        if point != last:
+            raise Unusable(f"{name} is an event, and samples are instants", f"Add: instant {name}")
+        points.append(point)
+        draft.edges += (Edge(start, point, 0, True, index), Edge(point, end, 0, True, index))
+    draft.samples.append(Sample(tuple(points), span, index))
+
+
+def _lower_horizon(draft: Draft, index: int, claim: claims.Horizon) -> None:
+    """Several horizons, as from included files, all hold."""
+    formula, low, high = _between(draft, Gap(1, ORIGIN, is_time=True), claim.low, claim.high)
+    if low == high:
+        raise Unusable("the horizon has no length", "Give it two different ends.")
+    strict = any(bound.strict for bound in bounds_in(formula))
+    for point in range(1, len(draft.points.names) - len(draft.points.clocks)):
+        draft.edges += (
+            Edge(ORIGIN, point, -low, False, index),
+            Edge(point, ORIGIN, high, strict, index),
+        )
+    if known := draft.horizon:
+        low, high = max(low, known.low), min(high, known.high)
+    draft.horizon = Range(low, high, index)

@@ -1,0 +1,203 @@
+"""Values as exact positions and lengths on the model's axis."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from whenabouts.errors import Unusable
+from whenabouts.model import dates, zones
+from whenabouts.model.axis import Axis
+from whenabouts.model.lowering.draft import Draft
+from whenabouts.model.notation import parse_value, value_text
+from whenabouts.model.units import NANOSECONDS, YEAR, converted
+from whenabouts.model.values import Duration, Exact, Moment, Number, Value, ratio
+
+_SECONDS = re.compile(r"(?:\D+)?(\d+)s")  # 1850s is a decade, unless a length is wanted
+_CIRCA_SD = {
+    "millennia": Duration(500, "years"),
+    "centuries": Duration(50, "years"),
+    "decades": Duration(10, "years"),
+    "years": Duration(5, "years"),
+    "months": Duration(2, "months"),
+    "days": Duration(3, "days"),
+    "minutes": Duration(5, "minutes"),
+}
+
+
+def in_company(values: list[Value], as_times: Sequence[bool]) -> list[Value]:
+    """One statement's values, each bare number with its companion's unit or era."""
+    if all(isinstance(value, Number) for value in values):
+        return values
+    for place, value in enumerate(values):
+        if not as_times[place] and isinstance(value, Moment):
+            if found := _SECONDS.fullmatch(value.text):
+                values[place] = Duration(int(found[1]), "seconds", value.circa)
+            elif place and as_times[0] and isinstance(values[0], Number) and value.era:
+                values[0] = _with_era(values[0], value)  # as in 2450 ± 30 BP
+                values[place] = Duration(_written_number(value), "years")
+    for place, value in enumerate(values):
+        if isinstance(value, Number):
+            for other in (*range(place + 1, len(values)), *range(place)):
+                companion, alike = values[other], as_times[place] == as_times[other]
+                if isinstance(companion, Duration) and alike:
+                    values[place] = Duration(value.amount, companion.unit, value.circa)
+                    break
+                if isinstance(companion, Moment) and alike and _lends_era(companion, other > place):
+                    values[place] = _with_era(value, companion)
+                    break
+    return values
+
+
+def _lends_era(companion: Moment, comes_later: bool) -> bool:
+    """`700 to 600 BCE` is plain, but the 14 of `44 BCE to 14` is not."""
+    if companion.era[:2] == "BC" and companion.precision == "years" and not comes_later:
+        raise Unusable(
+            f"a bare year after {companion.text} is ambiguous: it may be BCE or CE", "Add its era."
+        )
+    return companion.precision == "years" and bool(companion.era)
+
+
+def _with_era(number: Number, companion: Moment) -> Value:
+    return parse_value(f"{value_text(number)} {companion.era}")
+
+
+def _written_number(year: Moment) -> Exact:
+    found = re.fullmatch(r"([\d,]+) ?(?:cal)?[ .BCEADP]+", year.text, re.IGNORECASE)
+    if not found:
+        raise Unusable(
+            f"{year.text} is a time, where a length is needed", "Write it like 10 years."
+        )
+    return int(found[1].replace(",", ""))
+
+
+def length(draft: Draft, value: Value, beside: Value | None = None) -> Exact:
+    """`beside` is the time that the length is a spread around, if there is one."""
+    axis = draft.axis or Axis()
+    if isinstance(value, Number):
+        unit = axis.bare_unit
+        if unit == axis.unit or not value.amount:
+            return value.amount
+        if not unit and isinstance(beside, Moment) and NANOSECONDS[beside.precision] >= YEAR:
+            unit = "years"
+        if not unit:
+            raise Unusable(
+                f"{value_text(value)} has no unit, though other values in the model have",
+                f"Write {value_text(value)} {axis.unit}, or add a line such as: unit {axis.unit}",
+            )
+        value = Duration(value.amount, unit)
+    if isinstance(value, Moment):
+        raise Unusable(
+            f"{value.text} is a time, where a length is needed",
+            "Write a length like 35 min, 1h30m or 10 years.",
+        )
+    if axis.unit is None or axis.unit not in NANOSECONDS:
+        raise Unusable(
+            f"{value_text(value)} does not fit the model's numbers, which "
+            + (f"count {axis.unit}" if axis.unit else "have no unit"),
+            "Leave the unit out, or name one of time in a line such as: unit years",
+        )
+    if NANOSECONDS[value.unit] >= NANOSECONDS["months"] and axis.kind != "number" and not axis.even:
+        note(draft, "A year of elapsed time is 365.2425 days, and a month is a twelfth of that.")
+    return converted(value.amount, value.unit, axis.unit)
+
+
+def period(draft: Draft, value: Value) -> tuple[Exact, Exact]:
+    """The positions at which a time begins and ends; they are equal if it is exact."""
+    axis = draft.axis or Axis()
+    if isinstance(value, Moment):
+        return _moment(draft, axis, value)
+    if axis.kind == "number":
+        if isinstance(value, Number) and (axis.bare_unit or axis.precision or not axis.unit):
+            return value.amount, value.amount
+        position = length(draft, value)
+        return position, position
+    text, example = value_text(value), "1912-04-14" if axis.kind == "calendar" else "07:15"
+    if isinstance(value, Duration):
+        raise Unusable(f"{text} is a length, where a time is needed", f"Write it like {example}.")
+    year = value.amount
+    if axis.kind == "clock" or not (axis.even or (100 <= year < 10_000 and axis.unit == "days")):
+        raise Unusable(
+            f"{text} is a bare number, where the model's other times are dates or times of day",
+            f"Write it like {example}" + (f" or {text} CE." if axis.kind == "calendar" else "."),
+        )
+    if year <= 0 or axis.era.endswith("BP"):
+        era = f"{abs(year)} BP" if year > 0 else f"{-year or 1} BCE"
+        raise Unusable(
+            f"the bare year {text} is ambiguous beside dates: it may be {era} or "
+            + (f"{text} CE" if year > 0 else f"{1 - year} BCE" if year else "1 CE"),
+            "Write it with its era.",
+        )
+    if not value.circa:
+        note(draft, "Beside dates, a bare number that stands for a time is a year CE.")
+    start, end = _moment(draft, axis, dates.years(int(year)))
+    within = start + (year - int(year)) * (end - start)
+    return (start, end) if year == int(year) else (within, within)
+
+
+def _moment(draft: Draft, axis: Axis, moment: Moment) -> tuple[Exact, Exact]:
+    if axis.kind == "number" and axis.unit == "years" and moment.dated:
+        axis = replace(axis, even="years")  # a question may give a year its era
+    elif axis.kind != ("calendar" if moment.dated else "clock"):
+        have = {"calendar": "dates", "clock": "times of day with no date", "number": "numbers"}
+        raise Unusable(
+            f"{moment.text} does not fit the model's other times, which are {have[axis.kind]}",
+            "Give it its date." if axis.kind == "calendar" else "Write all the times in one way.",
+        )
+    if moment.precision == "decades" and (found := re.search(r"(\d\d)00['’]?s$", moment.text)):
+        raise Unusable(
+            f"{moment.text} is ambiguous: it may be a decade or a century",
+            f"Write {found[1]}0X for the decade, or {found[1]}XX for the century.",
+        )
+    start, end = moment.start, moment.end
+    if axis.zone or moment.zone:
+        zone = _zone(draft, axis, moment)
+        start, end = (zones.to_universal(time, zone, start == end) for time in (start, end))
+    first = axis.position(start)
+    return first, first if start == end else axis.position(end)
+
+
+def _zone(draft: Draft, axis: Axis, moment: Moment) -> str:
+    zone = moment.zone or draft.model.zone
+    if zone and not moment.dated and not zones.is_fixed(zone):
+        raise Unusable(f"the offset of {zone} depends on the date", "Add it, or give the offset.")
+    if not zone or not axis.zone:
+        raise Unusable(
+            f"{moment.text} is ambiguous: some of the model's times name a zone and some do not",
+            "Give each its offset, or add a line such as: zone Europe/Paris",
+        )
+    return zone
+
+
+def centre(draft: Draft, value: Value) -> Exact:
+    start, end = period(draft, value)
+    return start if start == end else ratio(start + end, 2)
+
+
+def circa_sd(draft: Draft, value: Value, as_time: bool) -> Exact:
+    """How wide a `c.` is: as the model's `circa` says, or else as suits the value's precision."""
+    axis = draft.axis or Axis()
+    if not as_time or isinstance(value, Duration):
+        note(draft, "A length given with c. has a standard deviation of a tenth of itself.")
+        return ratio(abs(length(draft, value)), 10)
+    if draft.model.circa is not None:
+        what, width = "time", draft.model.circa
+    else:
+        precision = value.precision if isinstance(value, Moment) else "years"
+        what = "time" if axis.kind == "number" else f"time given in {precision}"
+        width = (
+            Number(5) if axis.kind == "number" else _CIRCA_SD.get(precision, Duration(5, precision))
+        )
+    sd = length(draft, width, dates.years(1) if isinstance(value, Number) else value)
+    if sd <= 0:
+        raise Unusable("the width of circa is not above zero", "Write it like: circa 10 years")
+    note(
+        draft,
+        f"An approximate {what} (c., ABT) is a normal measurement, ± {value_text(width)}. "
+        "A line such as `circa 10 years` sets the width.",
+    )
+    return sd
+
+
+def note(draft: Draft, reading: str) -> None:
+    if reading not in draft.readings:
+        draft.readings.append(reading)

@@ -1,0 +1,186 @@
+"""Values as people write them: numbers, durations, dates and times of day."""
+
+import functools
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+
+from whenabouts.errors import Unusable
+from whenabouts.model import dates, units, zones
+from whenabouts.model.units import DAY, HOUR, MINUTE, SECOND
+from whenabouts.model.values import Duration, Exact, Moment, Number, Value, decimal_text, ratio
+
+_LONGEST = 200  # characters in a value
+_LARGEST_EXPONENT = 100  # so that squares and their sums stay within floating point
+
+_AMOUNT = r"(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?"
+_UNIT = f"(?:{'|'.join(sorted(units.SPELLINGS, key=len, reverse=True))})(?![^\\W\\d])"
+_PART = rf"(?:\d{{1,3}}(?:,\d{{3}})+|{_AMOUNT}) ?{_UNIT}"
+_ISO_PARTS = ("years", "months", "weeks", "days", "hours", "minutes", "seconds")
+_ISO_PART = r"(?:(\d+(?:\.\d+)?){})?"
+_ISO_DURATION = "([+-])?P(?=T?\\d+[.YMWDHS]){}{}{}{}(?:T{}{}{})?".format(
+    *map(_ISO_PART.format, "YMWDHMS")
+)
+_HALF_DAY = r"[ap]\.?m\b\.?"
+_TIME = (
+    rf"(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.(\d+))?)?|(?= ?{_HALF_DAY}))(?: ?({_HALF_DAY}))?"
+    r"|(?<=T)(\d\d)(\d\d)?(\d\d)?|(noon)"
+)
+_OFFSET = r"[+−-]\d\d?(?::?\d\d)?"
+_ZONE = rf"(?: ?(Z|(?:UTC|GMT)(?:{_OFFSET})?|{_OFFSET}))?(?: ?\[?({zones.ZONE_NAME})\]?)?"
+_EDTF_DATE = r"-?\d{4}(?:-\d\d){0,2}"
+_CIRCA = r"(?:circa|about|around|approx\.?|abt\.?|est\.?|cal|ca\.?|c\.) ?"
+
+
+def _exact(digits: str) -> Exact:
+    if digits.isdecimal() and len(digits) < _LARGEST_EXPONENT:
+        return int(digits)
+    short = len(digits.lower().partition("e")[2]) < 6
+    if not short or abs((number := Decimal(digits)).adjusted()) >= _LARGEST_EXPONENT:
+        raise Unusable(f"{digits} is out of range", "Keep numbers between 1e-99 and 1e99.")
+    numerator, denominator = number.as_integer_ratio()
+    return ratio(numerator, denominator)
+
+
+def _duration(sign: str | None, parts: list[tuple[str, str]]) -> Duration:
+    sizes = [units.NANOSECONDS[unit] for _, unit in parts]
+    if sizes != sorted(set(sizes), reverse=True):
+        raise Unusable("a duration's units must go from large to small", "Write it like 1h30m.")
+    unit = parts[-1][1]
+    total = ratio(sum(units.converted(_exact(amount), own, unit) for amount, own in parts))
+    return Duration(-total if sign in ("-", "−") else total, unit)
+
+
+def _spelled_duration(sign: str | None, text: str) -> Duration:
+    parts: list[tuple[str, str]] = []
+    for amount, word in re.findall(rf"({_AMOUNT}) ?([^\W\d]+)", text.lower().replace(",", "")):
+        after_years = word == "m" and parts and parts[-1][1] == "years"  # as in 52y 3m
+        parts.append((amount, "months" if after_years else units.SPELLINGS[word]))
+    return _duration(sign, parts)
+
+
+def _iso_duration(sign: str | None, *amounts: str | None) -> Duration:
+    return _duration(sign, [(a, u) for a, u in zip(amounts, _ISO_PARTS, strict=True) if a])
+
+
+def _time_of_day(*groups: str | None) -> Moment:
+    hour, minute, second, decimals, half, *compact, noon, offset, name = groups
+    if not hour:
+        hour, minute, second = ("12", None, None) if noon else compact
+    hours, minutes, seconds = int(hour or 0), int(minute or 0), int(second or 0)
+    decimals = decimals or ""
+    if decimals[9:].strip("0"):
+        raise Unusable("times are kept to the nanosecond", "Give at most nine decimals.")
+    time = minutes * MINUTE + seconds * SECOND + int(decimals[:9].ljust(9, "0"))
+    time += HOUR * (hours % 12 + 12 * (half[0] in "pP") if half else hours)
+    if minutes > 59 or seconds > 59 or time > DAY or (half and not 1 <= hours <= 12):
+        raise Unusable("that time of day does not exist", "Times run from 00:00 to 24:00.")
+    small = ("seconds", "milliseconds", "microseconds", "nanoseconds")
+    precision = small[min(3, (len(decimals) + 2) // 3)] if second else "minutes"
+    for zone in filter(None, (offset, name)):
+        zones.zone_named(zone)
+    return Moment(time, time, precision, "", bool(half), False, offset or name)
+
+
+def _date_and_time(day: str, *time: str | None) -> Moment:
+    date, clock = _date(day), _time_of_day(*time)
+    if date.end - date.start != DAY:
+        raise Unusable(f"{day} is not one day, so it takes no time of day", "Give the day.")
+    start = date.start + clock.start
+    return Moment(start, start, clock.precision, date.era, date.spelled, True, clock.zone)
+
+
+def _date(text: str) -> Moment:
+    if re.fullmatch(r"-?\d{4}", text):
+        return dates.years(int(text))
+    return _by_form(text, (*dates.DAYS, *dates.PERIODS))  # type: ignore[return-value]
+
+
+def _interval(first: str, last: str) -> Moment:
+    start, end = _date(first), _date(last)
+    if end.end <= start.start:
+        raise Unusable(f"{last} comes before {first}", "Put the earlier date first.")
+    return replace(start, end=end.end, precision=units.finest(start.precision, end.precision))
+
+
+def _boundary(which: str, text: str) -> Moment:
+    period = _date(text)
+    time = period.end if which.lower() == "end" else period.start
+    return replace(period, start=time, end=time)
+
+
+def _bare(*patterns: str) -> str:
+    """Any of the patterns, with no capture groups."""
+    return re.sub(r"(?<!\\)\((?!\?)", "(?:", f"({'|'.join(patterns)})")
+
+
+_ANY_DAY = _bare(*(pattern for pattern, _ in dates.DAYS))
+_ANY_DATE = _bare(_ANY_DAY, *(pattern for pattern, _ in dates.PERIODS), r"\d{4}")
+_Form = tuple[str, Callable[..., Value]]
+
+# Where one form can match the beginning of another, the longer comes first.
+_FORMS: tuple[_Form, ...] = (
+    (rf"({_ANY_DAY})(?:T|,? (?:at )?)(?:{_TIME}){_ZONE}", _date_and_time),
+    (rf"(?:{_TIME}){_ZONE}", _time_of_day),
+    (rf"({_EDTF_DATE})/({_EDTF_DATE})", _interval),
+    (rf"({_EDTF_DATE})[~?%]", lambda date: replace(_date(date), circa=True)),
+    (rf"(start|end) of ({_ANY_DATE})", _boundary),
+    *(form for form in dates.DAYS if "(?=T" not in form[0]),
+    *dates.PERIODS,
+    (rf"([+−-])?({_PART}(?: ?{_PART})*)", _spelled_duration),
+    (_ISO_DURATION, _iso_duration),
+    (rf"([+−-]?{_AMOUNT})", lambda digits: Number(_exact(digits.replace("−", "-")))),
+)
+
+_PLAIN = r"-?\d+(?:\.\d+)?"
+VALUE_PATTERN = (
+    (
+        rf"(?:{_PLAIN}(?=[ \t]*(?:[±#)\n]|\+-|$))"  # a short cut for the commonest case
+        rf"|(?i:(?:{_CIRCA})?{_bare(*(pattern for pattern, _ in _FORMS))}(?!\w)))"
+    )
+    .replace(" ?", r"\s*")
+    .replace(" ", r"\s+")
+    .replace(r"[\s+", r"[\s")
+)
+"""Finds where a value ends. It also matches near-values, which `parse_value` then explains."""
+
+
+@functools.cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+def _by_form(text: str, forms: tuple[_Form, ...]) -> Value:
+    for pattern, build in forms:
+        if found := _compiled(pattern).fullmatch(text):
+            return build(*found.groups())
+    raise Unusable(
+        f"{text} is not a number, a duration, a date or a time of day",
+        "Write it like 12.5, 35 min, 1h30m, 664 BCE, 1912-04-14, 23 Apr 1564 or 07:15.",
+    )
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def parse_value(text: str) -> Value:
+    """The value that the whole text spells. Raises `Unusable` with the cause if there is none."""
+    if len(text) > _LONGEST:
+        raise Unusable(f"a value has more than {_LONGEST} characters", "Shorten it.")
+    if _compiled(_PLAIN).fullmatch(text):
+        return Number(_exact(text))
+    text = " ".join(text.split())
+    circa = _compiled(_CIRCA).match(text)
+    value = _by_form(text[circa.end() :] if circa else text, _FORMS)
+    if isinstance(value, Number):
+        return Number(value.amount, bool(circa))
+    return replace(value, circa=value.circa or bool(circa), text=text)
+
+
+def value_text(value: Value) -> str:
+    """Text that `parse_value` reads back."""
+    if isinstance(value, Moment) or (isinstance(value, Duration) and value.text):
+        return value.text
+    text = decimal_text(value.amount)
+    if isinstance(value, Duration):
+        text = units.counted(text, value.unit)
+    return f"c. {text}" if value.circa else text

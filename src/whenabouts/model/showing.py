@@ -1,0 +1,104 @@
+"""Numbers, lengths, dates and times of day as text, with no more digits than mean something."""
+
+import math
+from fractions import Fraction
+
+from whenabouts.model.calendars import MONTHS, PRESENT, civil, iso_date
+from whenabouts.model.units import DAY, HOUR, MINUTE, NANOSECONDS, SECOND, YEAR, counted, finest
+from whenabouts.model.values import Exact, decimal_text
+
+_SHORT = {
+    "hours": "h",
+    "minutes": "min",
+    "seconds": "s",
+    "milliseconds": "ms",
+    "microseconds": "µs",
+    "nanoseconds": "ns",
+}
+
+
+def number(amount: Exact | float, spread: float | None = None) -> str:
+    """An exact amount in full; an estimate to the third digit of its spread, or to four digits."""
+    if not isinstance(amount, float) and not spread:
+        return decimal_text(amount, 24 if 10**24 % amount.denominator == 0 else 10)
+    if not math.isfinite(amount):
+        return str(amount)
+    if spread and math.isfinite(spread):
+        places = 2 - math.floor(math.log10(spread))
+    else:
+        places = 3 - math.floor(math.log10(abs(amount) or 1))
+    return decimal_text(round(Fraction(amount), max(places, 0)), 24)
+
+
+def length(amount: Exact | float, spread: float | None, unit: str, any_unit: bool) -> str:
+    """In the given unit, or with `any_unit` in the one that suits its size."""
+    if unit not in NANOSECONDS or not math.isfinite(amount):
+        return counted(number(amount, spread), unit)
+    size = abs(amount) * NANOSECONDS[unit]
+    exact = not isinstance(amount, float) and not spread
+    if (
+        exact
+        and unit in _SHORT
+        and unit != "hours"
+        and size >= MINUTE * (1 + 59 * (unit == "minutes"))
+    ):
+        return "-" * (amount < 0) + _in_parts(round(size))
+    if any_unit and size:
+        fits = (u for u in ("years", "days", *_SHORT) if max(size, 0) >= 2 * NANOSECONDS[u])
+        suited = next(fits, "nanoseconds")
+        if not exact or (suited == "years" and unit == "days"):
+            scale = NANOSECONDS[unit] / NANOSECONDS[suited]
+            amount, spread, unit = amount * scale, spread and spread * scale, suited
+    text = number(amount, spread)
+    return f"{text} {_SHORT[unit]}" if unit in _SHORT else counted(text, unit)
+
+
+def _in_parts(size: int) -> str:
+    """As in 1h02m."""
+    parts = [(size // DAY, "d"), (size % DAY // HOUR, "h"), (size % HOUR // MINUTE, "m")]
+    text = ""
+    for count, letter in parts:
+        text += f"{count:0{2 if text else 1}}{letter}" if count else ""
+    return text + (f"{size % MINUTE // SECOND:02}{_decimals(size)}s" if size % MINUTE else "")
+
+
+def step_for(spread: float, precision: str, dated: bool) -> str:
+    """The last unit worth showing of a time with this spread, which is in nanoseconds."""
+    if NANOSECONDS[precision] >= YEAR:
+        return "years"
+    if dated:
+        for unit in ("years", "months", "days"):
+            if spread >= 2 * NANOSECONDS[unit] or unit == precision:
+                return unit
+    if not spread:
+        return finest(precision, "minutes") if precision in ("hours", "minutes") else "seconds"
+    small = ("minutes", "seconds", "milliseconds", "microseconds")
+    return next((unit for unit in small if spread >= 10 * NANOSECONDS[unit]), "nanoseconds")
+
+
+def date(time: int, step: str, era: str, spelled: bool) -> str:
+    """The year, month or day in which the time falls."""
+    year, month, day = civil(time // DAY, julian=era == "Julian")
+    if step == "years" and era.endswith("BP") and year <= PRESENT:
+        return f"{PRESENT - year} {era}"
+    before, after = ("BC", "AD") if era in ("BC", "AD") else ("BCE", "CE")
+    text = str(year) if year > 0 else f"{1 - year} {before}"
+    if year > 0 and (year < 1000 or (step == "years" and era not in ("", "Julian"))):
+        text += f" {after}"
+    if step != "years" and (spelled or year < 1000):
+        text = f"{day} " * (step == "days") + f"{MONTHS[month - 1][:3]} {text}"
+    elif step != "years":
+        text = iso_date(year, month, day)[: None if step == "days" else -3]
+    return text + " Julian" * (era == "Julian")
+
+
+def time_of_day(time: int, step: str) -> str:
+    """Down to the step, and further where there is more."""
+    text = f"{time // HOUR:02}:{time % HOUR // MINUTE:02}"
+    if step == "minutes" and not time % MINUTE:
+        return text
+    return f"{text}:{time % MINUTE // SECOND:02}{_decimals(time)}"
+
+
+def _decimals(time: int) -> str:
+    return f".{time % SECOND:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
