@@ -1,0 +1,1 @@
+"""Conjunctions of bounds on differences, exactly: verdict, conflicts, ranges and a schedule."""

@@ -1,0 +1,105 @@
+"""Bounds as a graph with whole weights, in which a negative cycle is a contradiction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines.bounds.relaxation import relax
+from whenabouts.engines.bounds.running import run
+from whenabouts.engines.bounds.scaling import Whole, column, narrowed, scaled, whole_multiples
+from whenabouts.model.formulas import ORIGIN, Bound
+from whenabouts.model.network import Edge
+from whenabouts.model.values import Exact
+
+Points = NDArray[np.int64]
+STEPS_PER_ARC = 6
+
+
+class Scale(NamedTuple):
+    """A weight is `ticks` to the `step`, less one tick if strict. No path's ticks make half a step."""
+
+    step: Fraction
+    ticks: int
+
+    def split(self, weight: Any) -> tuple[Any, Any]:
+        """Whole steps and the ticks left over, of one weight or an array of them."""
+        steps = (weight + self.ticks // 2) // self.ticks
+        return steps, weight - steps * self.ticks
+
+    def limit(self, weight: int) -> tuple[Exact, bool]:
+        """A path's length on the axis, and whether it is strict."""
+        steps, ticks = self.split(int(weight))
+        return scaled(steps, self.step), ticks != 0
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """`t[head] - t[tail] <= weight` for each arc. Arcs are sorted by tail."""
+
+    first: Points  # each point's first arc, and then the number of arcs
+    tail: Points
+    head: Points
+    weight: Whole
+    source: Points  # the place of each arc in what it was made from
+    far: int  # more than any path's length, either way
+
+    @classmethod
+    def of_arcs(cls, size: int, tail: Points, head: Points, weight: Whole) -> "Graph":
+        order = np.argsort(tail, kind="stable")
+        first = np.concatenate([[0], np.cumsum(np.bincount(tail, minlength=size))])
+        # A path passes the origin once, so dates far from zero count only twice.
+        dated, lengths = (tail == ORIGIN) | (head == ORIGIN), np.abs(weight)
+        far = (
+            2 * int(lengths[dated].max(initial=0)) + size * int(lengths[~dated].max(initial=0)) + 1
+        )
+        return cls(first, tail[order], head[order], narrowed(weight, 2 * far)[order], order, far)
+
+    @property
+    def size(self) -> int:
+        return len(self.first) - 1
+
+    @cached_property
+    def reversed(self) -> "Graph":
+        return Graph.of_arcs(self.size, self.head, self.tail, self.weight)
+
+    def potential(self) -> Whole | None:
+        """Weights at the points that satisfy every arc; None if there are none."""
+        label = np.zeros(self.size, self.weight.dtype)
+        return None if self._relaxed(label, np.ones(len(self.tail), bool)) else label
+
+    def distances(self, start: int) -> Whole:
+        """The shortest path to each point, or `far`. There must be no negative cycle."""
+        label = np.full(self.size, self.far, self.weight.dtype)
+        label[start] = 0
+        self._relaxed(label, np.ones(len(self.tail), bool))
+        return label
+
+    def negative_cycles(self, alive: NDArray[np.bool_]) -> list[list[int]]:
+        """Cycles of live arcs, no arc in two of them; none only if there are none."""
+        label = np.zeros(self.size, self.weight.dtype)
+        label[ORIGIN] = -self.far  # at the root of the tree, so that one wrong date stays local
+        arcs = self._relaxed(label, alive.copy())
+        ends = [place for place, arc in enumerate(arcs) if arc < 0]
+        return [arcs[start + 1 : end][::-1] for start, end in zip([-1, *ends], ends, strict=False)]
+
+    def _relaxed(self, label: Whole, alive: NDArray[np.bool_]) -> list[int]:
+        if not len(self.tail):
+            return []
+        arrays = (self.first, self.tail, self.head, self.weight)
+        return run(
+            relax, STEPS_PER_ARC * len(self.tail), *arrays, self.far, alive, label, changed=1
+        )
+
+
+def graph_of(size: int, edges: Sequence[Edge | Bound]) -> tuple[Graph, Scale]:
+    limits, step = whole_multiples([edge[2] for edge in edges])
+    strict = column(edges, 3, np.bool_)
+    ticks = 2 * min(size, int(strict.sum())) + 1
+    limits = narrowed(limits, ticks * (int(np.abs(limits).max(initial=0)) + 1))
+    weight = limits * ticks - strict.astype(np.int64)
+    return Graph.of_arcs(size, column(edges, 1), column(edges, 0), weight), Scale(step, ticks)

@@ -1,0 +1,42 @@
+"""Exact numbers as whole multiples of one step."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from operator import itemgetter, methodcaller
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.model.values import Exact
+
+ROOM = 2**62  # sums of two values below this fit int64
+
+Whole = NDArray[Any]  # of int64 or, where that would overflow, of Python's integers
+
+
+def whole_multiples(values: Sequence[Exact]) -> tuple[Whole, Fraction]:
+    """The values as multiples of the largest step that divides them all, and that step."""
+    scale = 1
+    if set(map(type, values)) - {int}:
+        ratios = list(map(methodcaller("as_integer_ratio"), values))
+        scale = math.lcm(*{denominator for _, denominator in ratios})
+        values = [numerator * (scale // denominator) for numerator, denominator in ratios]
+    whole = narrowed(values, max(max(values, default=0), -min(values, default=0)))
+    divisor = int(np.gcd.reduce(whole, initial=0)) or 1
+    return whole // divisor, Fraction(divisor, scale)
+
+
+def narrowed(values: Any, largest: int) -> Whole:
+    """Integers in the fastest type that holds results as large as `largest`."""
+    return np.asarray(values, dtype=np.int64 if largest < ROOM else object)
+
+
+def scaled(count: int, step: Fraction) -> Exact:
+    whole, rest = divmod(count * step.numerator, step.denominator)
+    return Fraction(count * step.numerator, step.denominator) if rest else whole
+
+
+def column(rows: Sequence[Sequence[Any]], place: int, kind: type = np.int64) -> NDArray[Any]:
+    return np.fromiter(map(itemgetter(place), rows), kind, len(rows))
