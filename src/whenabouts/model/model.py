@@ -1,6 +1,6 @@
 """The one frozen value that every format reads into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from whenabouts.errors import Problem
@@ -17,6 +17,7 @@ class Thing:
     kind: Kind = "event"
     label: str = ""  # shown beside the name, such as a TimeML event's word
     attributes: tuple[tuple[str, str], ...] = ()  # tense, class, a table's other columns
+    assumed: bool = field(default=False, compare=False)  # an event only for want of other word
 
     @property
     def title(self) -> str:
