@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -34,6 +35,16 @@ class Skeleton:
     @property
     def size(self) -> int:
         return len(self.arcs)
+
+    def bounds(self) -> list[Bound]:
+        return [Bound(a, b, 0, s) for a, arcs in enumerate(self.arcs) for b, s in arcs.items()]
+
+    def breadth(self) -> int:
+        """The size of a large set of nodes among which the arcs set no order."""
+        depth = [0] * self.size
+        for a, b, *_ in self.bounds():
+            depth[b] = max(depth[b], depth[a] + 1)
+        return max(Counter(depth).values(), default=0)
 
     def point_ranks(self, network: Network, ranks: Sequence[int]) -> tuple[int, ...]:
         """Ranks of nodes as ranks of the network's points. The origin gets 0."""

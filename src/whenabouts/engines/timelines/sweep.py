@@ -4,9 +4,12 @@ A state is the set of nodes placed so far, which says of each event whether it i
 dead, and what remains to be decided of each formula. Sets of nodes are bit masks.
 """
 
+import math
 from collections.abc import Iterator
+from itertools import accumulate, islice
 from typing import NamedTuple
 
+from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
 from whenabouts.model.formulas import FALSE, TRUE, AllOf, Bound, Formula, all_of, any_of
 from whenabouts.model.priors import Chance
@@ -52,11 +55,18 @@ class Sweep:
         for node, arcs in enumerate(skeleton.arcs):
             for other, strict in arcs.items():
                 self._earlier[other][strict] |= 1 << node
+        # With the nodes below i in reach, only those below `_horizon[i]` can be next.
+        sources = [node for node, earlier in enumerate(self._earlier) if not any(earlier)]
+        furthest = [max(nodes, default=0) + 1 for nodes in (sources, *skeleton.arcs)]
+        self._horizon = list(accumulate(furthest, max))
 
     def levels(self, placed: int) -> Iterator[int]:
         """The sets of nodes that the arcs allow at the next moment."""
         ready, reachable = [], placed
-        for node, (weak, strict) in enumerate(self._earlier):
+        for node in range((~placed & placed + 1).bit_length() - 1, len(self._earlier)):
+            if node >= self._horizon[reachable.bit_length()]:
+                break
+            weak, strict = self._earlier[node]
             if not (placed >> node & 1 or strict & ~placed or weak & ~reachable):
                 ready.append((1 << node, weak & ~placed))
                 reachable |= 1 << node
@@ -87,6 +97,31 @@ class Sweep:
 
     def moves(self, state: State) -> Iterator[Move]:
         return filter(None, (self.step(state, level) for level in self.levels(state[0])))
+
+    def explore(self, budget: float, options: Options) -> Iterator[tuple[State, list[Move]]]:
+        """Each reachable state with its moves, after all the states that lead to it.
+
+        Raises `TooManyStates` once `budget` moves have been tried.
+        """
+        if self.skeleton.breadth() * math.log(3) > math.log(budget):
+            raise TooManyStates
+        waiting: list[dict[State, None]] = [{} for _ in range(self.skeleton.size + 1)]
+        waiting[0][self.start] = None
+        for states in waiting:
+            options.check_time()
+            for state in states:
+                levels = list(islice(self.levels(state[0]), int(budget) + 1))
+                if (budget := budget - len(levels) * (1 + len(state[1]) / 16)) < 0:
+                    raise TooManyStates
+                moves = [move for level in levels if (move := self.step(state, level))]
+                for move in moves:
+                    waiting[move.state[0].bit_count()][move.state] = None
+                yield state, moves
+            states.clear()
+
+
+class TooManyStates(Exception):
+    """The sweep is over its budget, so another method must be used."""
 
 
 def nodes_of(mask: int) -> Iterator[int]:
