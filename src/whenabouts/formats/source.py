@@ -12,7 +12,7 @@ from whenabouts import limits
 from whenabouts.errors import InputError, Problem
 
 STANDARD_INPUT = "-"
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]  # short files mislead a wider search
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +50,13 @@ class Source:
     def text(self) -> str:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(
-            self.data, threshold=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        # Its ranking misreads short files, even valid UTF-8, so the first encoding that fits wins.
+        fits = from_bytes(
+            self.data, threshold=99, cp_isolation=ENCODINGS, preemptive_behaviour=False
         )
-        if (best := match.best()) is None:
+        if not fits:
             raise self.error("is not text in a known encoding", "Save it as UTF-8.")
-        return str(best)
+        return str(min(fits, key=lambda fit: min(map(ENCODINGS.index, fit.could_be_from_charset))))
 
     def error(self, cause: str, remedy: str = "", line: int | None = None) -> InputError:
         return InputError(Problem(cause, remedy, self.name, line))

@@ -123,6 +123,8 @@ def _summary(summary: Summary, axis: Axis) -> Json:
         "earliest": shown(summary.earliest),
         "latest": shown(summary.latest),
     }
+    if summary.is_time and summary.latest is not None and summary.latest_is_open:
+        fields["latest"] = axis.json_time(summary.latest, just_before=True)
     return fields | _given(
         unit=axis.unit,
         mean_error=summary.error or None,
