@@ -64,7 +64,7 @@ class Roster:
         return kind
 
     def declare(self, thing: Thing) -> None:
-        self.mention(thing.name, thing.kind).once = False
+        self.mention(thing.name, None if thing.assumed else thing.kind).once = False
         if thing.label or thing.attributes:
             known = self.described.get(thing.name, thing)
             attributes = tuple(dict(known.attributes + thing.attributes).items())
@@ -73,9 +73,9 @@ class Roster:
 
     def things(self) -> tuple[Thing, ...]:
         return tuple(
-            Thing(name, entry.kind or "event", known.label, known.attributes)
+            Thing(name, entry.kind or "event", known.label, known.attributes, not entry.kind)
             if (known := self.described.get(name))
-            else Thing(name, entry.kind or "event", "", ())
+            else Thing(name, entry.kind or "event", "", (), not entry.kind)
             for name, entry in self.entries.items()
         )
 
