@@ -1,0 +1,30 @@
+"""What the exact method and the sampler are both asked, and what they both give back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.answers.answer import Probability
+from whenabouts.engines.timelines.skeleton import Skeleton
+from whenabouts.model.formulas import Formula
+from whenabouts.model.priors import Prior
+
+
+class Request(NamedTuple):
+    skeleton: Skeleton
+    prior: Prior
+    formulas: Sequence[Formula] = ()  # on the skeleton's nodes
+    pairs: bool = False
+    likeliest: bool = False
+
+
+class Findings(NamedTuple):
+    chances: Sequence[Probability]  # of each formula
+    errors: Sequence[float]
+    shares: NDArray[np.float64] | None = None  # [pair, relation]
+    error: float = 0.0  # the largest standard error
+    likeliest: Sequence[int] | None = None  # a time for each node
+    likeliest_chance: Probability | None = None
+    draws: int = 0  # none if exact

@@ -1,0 +1,33 @@
+"""Sentences on what the probabilities mean and how they were found."""
+
+from whenabouts.engines.timelines.findings import Findings
+from whenabouts.model.network import Network
+from whenabouts.model.priors import BirthDeath, Continuous, Grid
+
+
+def method_of(network: Network, found: Findings) -> str:
+    how = f"Sampled from {found.draws:,} timelines." if found.draws else "Exact."
+    weighed = ", weighted by the doubts" if network.doubts or network.weights else ""
+    match network.model.prior:
+        case Continuous():
+            meaning = f"shares of the consistent orders in continuous time{weighed}"
+        case Grid(size):
+            meaning = f"shares of the consistent placings on {size:,} points{weighed}"
+        case BirthDeath():
+            meaning = "probabilities under the birth-death prior, given the statements"
+        case _:
+            meaning = f"shares of the consistent timelines{weighed}, not predictions"
+    return f"{how} Figures are {meaning}."
+
+
+def no_room(network: Network) -> str:
+    """Why statements that agree with each other are impossible under the prior."""
+    if isinstance(prior := network.model.prior, Grid):
+        return (
+            f"No timeline fits on grid({prior.size}), though the statements agree with each other. "
+            "Give the grid more points."
+        )
+    return (
+        "The prior gives these statements no chance, though they agree with each other: with a "
+        "probability of 1, a thing starts at once or lasts one tick. Give probabilities below 1."
+    )

@@ -1,0 +1,116 @@
+"""What has any probability: a prior can rule out timelines that the statements allow.
+
+A small grid, or a birth or death that is certain, limits how many ticks lie between two points.
+Continuous time rules out the ties that nothing states.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines import verdict
+from whenabouts.engines.options import Options
+from whenabouts.engines.order.closure import Order, close
+from whenabouts.engines.order.pairs import possible_relations
+from whenabouts.engines.timelines.ticks import (
+    cases,
+    fitting_relations,
+    in_ticks,
+    pair_ends,
+    tick_limits,
+)
+from whenabouts.model.axis import Axis
+from whenabouts.model.formulas import Bound, Formula, conjuncts, negation
+from whenabouts.model.network import GIVEN, Choice, Edge, Network
+from whenabouts.model.priors import Continuous
+from whenabouts.model.relations import ENDPOINT_PAIRS
+
+
+class Support:
+    def __init__(self, network: Network, options: Options, ties_stated: bool = False) -> None:
+        self._stated, self._options = network, options
+        self._limits = tick_limits(network)
+        self._read: Callable[[Bound], Bound] = lambda bound: bound
+        self.network = network  # with only the timelines that have a probability
+        self.has_stray_ties = False  # which `network` allows, though they have no probability
+        if self._limits:
+            self._read = in_ticks
+            ticked = self._rewritten(in_ticks)
+            self.network = replace(ticked, axis=Axis(), edges=ticked.edges + self._limits)
+        elif isinstance(network.model.prior, Continuous):
+            untied = self._rewritten(self._untied)
+            self.has_stray_ties = ties_stated or not verdict.is_consistent(untied, options)
+            if not self.has_stray_ties:
+                self.network, self._read = untied, self._untied
+
+    def conflicts(self) -> list[tuple[int, ...]]:
+        """Of a network that is consistent but for its prior."""
+        return verdict.find_conflicts(self.network, self._options) if self._limits else []
+
+    @cached_property
+    def order(self) -> Order:
+        order = close(self._stated.size, self._stated.edges)
+        assert order is not None, "the network is consistent"
+        return order
+
+    def settles(self, formula: Formula) -> bool | None:
+        """True if the formula is certain, False if it is impossible, and otherwise None."""
+        if (settled := self.order.settles(formula)) is not None:
+            return settled
+        for value, case in ((False, formula), (True, negation(formula))):
+            supposed = supposing(self.network, _mapped(case, self._read))
+            if not verdict.is_consistent(supposed, self._options):
+                return value
+        return None
+
+    def relations(self) -> NDArray[np.uint16]:
+        """Each pair's mask of the relations that it can have."""
+        spans = self._stated.spans.values()
+        network = self._stated if self._limits else self.network
+        if network.choices:
+            from whenabouts.engines.search.solver import Search
+
+            masks = Search(network, self._options).possible_relations(spans)
+        else:
+            masks = possible_relations(self.order, spans)
+        if self._read == self._untied:
+            masks &= self.untied_relations()
+        return fitting_relations(self.network, masks) if self._limits else masks
+
+    def untied_relations(self) -> NDArray[np.uint16]:
+        """For each pair, the relations that need no ties but those that the edges force."""
+        a, b = pair_ends(self._stated)
+        group = np.array(self.order.group)
+        masks = np.zeros(a.shape[1], np.uint16)
+        for bit, pairs, signs in cases(a, b):
+            for (i, j), sign in zip(ENDPOINT_PAIRS, signs, strict=True):
+                if not sign:
+                    pairs = pairs & (group[a[i]] == group[b[j]])
+            masks[pairs] |= bit
+        return masks
+
+    def _untied(self, bound: Bound) -> Bound:
+        apart = self.order.group[bound.a] != self.order.group[bound.b]
+        return bound._replace(strict=bound.strict or apart)
+
+    def _rewritten(self, read: Callable[[Bound], Bound]) -> Network:
+        network = self._stated
+        edges = tuple(Edge(*read(Bound(*edge[:4])), edge.statement) for edge in network.edges)
+        choices = tuple(Choice(_mapped(f, read), statements) for f, statements in network.choices)
+        return replace(network, edges=edges, choices=choices)
+
+
+def _mapped(formula: Formula, read: Callable[[Bound], Bound]) -> Formula:
+    if isinstance(formula, Bound):
+        return read(formula)
+    return type(formula)(tuple(_mapped(part, read) for part in formula.parts))
+
+
+def supposing(network: Network, formula: Formula) -> Network:
+    parts = conjuncts(formula)
+    edges = tuple(Edge(*part, GIVEN) for part in parts if isinstance(part, Bound))
+    choices = tuple(Choice(part, (GIVEN,)) for part in parts if not isinstance(part, Bound))
+    return replace(network, edges=network.edges + edges, choices=network.choices + choices)
