@@ -1,5 +1,6 @@
 """Distributions over timelines, for models with no numbers."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -49,6 +50,12 @@ class BirthDeath:
     def rates(self, name: str) -> tuple[Chance, Chance]:
         """This thing's p and q."""
         return self._own.get(name, (self.p, self.q))
+
+    def check_names(self, names: Container[str]) -> None:
+        if unknown := [name for name in self._own if name not in names]:
+            raise Unusable(
+                f"the prior gives rates to {unknown[0]}, which is unknown", "Check its name."
+            )
 
     @cached_property
     def _own(self) -> dict[str, tuple[Chance, Chance]]:

@@ -11,7 +11,6 @@ from whenabouts.engines.order.closure import Order, close
 from whenabouts.engines.order.components import strong_components
 from whenabouts.model.formulas import (
     FALSE,
-    ORIGIN,
     TRUE,
     AllOf,
     Bound,
@@ -31,6 +30,9 @@ class Skeleton:
     spans: Mapping[str, Span]
     choices: tuple[Formula, ...] = ()
     weights: tuple[Weight, ...] = ()  # without those that treat every timeline alike
+
+    def __hash__(self) -> int:
+        return hash((tuple(self.bounds()), self.choices))
 
     @property
     def size(self) -> int:
@@ -54,8 +56,8 @@ class Skeleton:
             found[first], found[last] = ranks[start], ranks[end]
         return tuple(found)
 
-    def parts(self) -> list[Skeleton]:
-        """The connected components, which do not constrain each other."""
+    def part_numbers(self) -> list[int]:
+        """Each node's connected component."""
         links = [list(arcs) for arcs in self.arcs]
         for formula in (*self.choices, *(weight.formula for weight in self.weights)):
             first, *others = nodes_in(formula)
@@ -63,7 +65,12 @@ class Skeleton:
         for node, others in enumerate([list(others) for others in links]):
             for other in others:
                 links[other].append(node)
-        part_of, count = strong_components(links)
+        return strong_components(links)[0]
+
+    def parts(self) -> list[Skeleton]:
+        """The connected components, which do not constrain each other."""
+        part_of = self.part_numbers()
+        count = max(part_of, default=-1) + 1
         parts: list[tuple[Any, ...]] = [([], {}, [], []) for _ in range(count)]
         sizes, local = [0] * count, []
         for part in part_of:
@@ -86,21 +93,21 @@ def skeleton_of(network: Network, weights: Iterable[Weight] = ()) -> Skeleton | 
     order = close(network.size, network.edges)
     if order is None:
         return None
-    used = sorted(set(order.group[ORIGIN + 1 : network.size - len(network.clocks)]))
+    used = sorted({order.group[point] for span in network.spans.values() for point in span})
     number = {group: place for place, group in enumerate(used)}
     node = [number.get(group, -1) for group in order.group]
     # Clauses over the same two things are followed as one formula, which has fewer states.
     owner = {node[point]: span for span in network.spans.values() for point in span}
     clauses: dict[frozenset[Span], list[Formula]] = {}
     for choice in network.choices:
-        formula = renumbered(_unsettled(choice.formula, order), node)
+        formula = renumbered(unsettled(choice.formula, order), node)
         if formula == FALSE:
             return None
         if formula != TRUE:
             clauses.setdefault(frozenset(map(owner.__getitem__, nodes_in(formula))), []).append(
                 formula
             )
-    open_weights = [(_unsettled(formula, order), factor) for formula, factor in weights]
+    open_weights = [(unsettled(formula, order), factor) for formula, factor in weights]
     return Skeleton(
         [{number[other]: strict for other, strict in order.covers[g].items()} for g in used],
         {name: (node[start], node[end]) for name, (start, end) in network.spans.items()},
@@ -119,9 +126,9 @@ def renumbered(formula: Formula, number: Sequence[int] | Mapping[int, int]) -> F
     return type(formula)(tuple(renumbered(part, number) for part in formula.parts))
 
 
-def _unsettled(formula: Formula, order: Order) -> Formula:
+def unsettled(formula: Formula, order: Order) -> Formula:
     if isinstance(formula, Bound):
         settled = order.settles(formula)
         return formula if settled is None else TRUE if settled else FALSE
     join = all_of if isinstance(formula, AllOf) else any_of
-    return join(_unsettled(part, order) for part in formula.parts)
+    return join(unsettled(part, order) for part in formula.parts)

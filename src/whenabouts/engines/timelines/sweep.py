@@ -18,20 +18,21 @@ from whenabouts.model.priors import Chance
 class Remainder(dict[int, "Remainder"]):
     """What is undecided of a formula. It maps the next moment's nodes to what is left then."""
 
-    __slots__ = ("factor", "formula", "known", "scope")
+    __slots__ = ("formula", "known", "scope", "weight")
     __hash__ = object.__hash__  # type: ignore[assignment]
     __eq__ = object.__eq__
 
     def __init__(
-        self, formula: Formula, factor: Chance | None, known: dict[Formula, "Remainder"]
+        self, formula: Formula, weight: int | None, known: dict[Formula, "Remainder"]
     ) -> None:
-        self.formula, self.factor, self.known = formula, factor, known  # no factor: it must hold
+        self.formula, self.known = formula, known
+        self.weight = weight  # its place among the weights; None for a choice
         self.scope = sum(1 << node for node in nodes_in(formula))
 
     def __missing__(self, level: int) -> "Remainder":
         left = _after(self.formula, level)
         if left not in self.known:
-            self.known[left] = Remainder(left, self.factor, self.known)
+            self.known[left] = Remainder(left, self.weight, self.known)
         self[level] = self.known[left]
         return self[level]
 
@@ -43,14 +44,16 @@ class Move(NamedTuple):
     level: int  # the nodes placed
     state: State
     factor: Chance  # of the weights that it makes true
+    made_true: int  # those weights, as a mask
 
 
 class Sweep:
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton = skeleton
         self.everything = (1 << skeleton.size) - 1
-        formulas = [(choice, None) for choice in skeleton.choices]
-        self.start: State = (0, tuple(Remainder(*f, {}) for f in (*formulas, *skeleton.weights)))
+        choices = [Remainder(choice, None, {}) for choice in skeleton.choices]
+        weights = [Remainder(w.formula, place, {}) for place, w in enumerate(skeleton.weights)]
+        self.start: State = (0, (*choices, *weights))
         self._earlier = [[0, 0] for _ in skeleton.arcs]  # no later, and strictly earlier
         for node, arcs in enumerate(skeleton.arcs):
             for other, strict in arcs.items():
@@ -82,18 +85,20 @@ class Sweep:
     def step(self, state: State, level: int) -> Move | None:
         """None if placing these nodes breaks a choice."""
         factor: Chance = 1
-        remaining = []
+        remaining, made_true = [], 0
         for remainder in state[1]:
             if touched := level & remainder.scope:
                 remainder = remainder[touched]
                 if not remainder.scope:
-                    if remainder.formula == TRUE:
-                        factor *= remainder.factor or 1
-                    elif remainder.factor is None:
-                        return None
+                    if remainder.formula != TRUE:
+                        if remainder.weight is None:
+                            return None
+                    elif remainder.weight is not None:
+                        factor *= self.skeleton.weights[remainder.weight].factor
+                        made_true |= 1 << remainder.weight
                     continue
             remaining.append(remainder)
-        return Move(level, (state[0] | level, tuple(remaining)), factor)
+        return Move(level, (state[0] | level, tuple(remaining)), factor, made_true)
 
     def moves(self, state: State) -> Iterator[Move]:
         return filter(None, (self.step(state, level) for level in self.levels(state[0])))

@@ -53,7 +53,10 @@ def _table(factor: Factor | Table, k: int, arithmetic: Arithmetic) -> Table:
     at = _positions(scope, k)
     if isinstance(factor, Life):
         start, end, p, q = at[factor.start], at[factor.end], factor.p, factor.q
-        lasted = (1 - arithmetic.dtype(p)) ** np.arange(k), (1 - arithmetic.dtype(q)) ** np.arange(k)
+        lasted = (
+            (1 - arithmetic.dtype(p)) ** np.arange(k),
+            (1 - arithmetic.dtype(q)) ** np.arange(k),
+        )
         values = p * lasted[0][start]
         if len(scope) == 2:
             values = values * q * lasted[1][np.maximum(end - start - 1, 0)] * (end > start)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from fractions import Fraction
+from decimal import Decimal
 from itertools import count, islice
 
 from whenabouts.engines.options import Options
@@ -76,10 +76,10 @@ def rounded_plan(part: Skeleton, prior: BirthDeath | None = None) -> Plan | None
     return plan_for(part.size, [*part.bounds(), *part.choices, *part.weights, *lives])
 
 
-def rounded_value(plan: Plan, k: int) -> Fraction:
+def rounded_value(plan: Plan, k: int) -> Decimal:
     arithmetic = Scaled()
-    value = eliminate(plan, k, arithmetic)[0]
-    return Fraction(*value.as_integer_ratio()) * Fraction(2) ** arithmetic.exponent
+    top, bottom = eliminate(plan, k, arithmetic)[0].as_integer_ratio()
+    return Decimal(top) / bottom * Decimal(2) ** arithmetic.exponent
 
 
 @functools.cache

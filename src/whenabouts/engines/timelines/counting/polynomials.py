@@ -56,7 +56,7 @@ def finest_timelines(parts: Repeated) -> tuple[Amount, int]:
 
 def _grid_values(levels: Levels, last: int) -> list[Amount]:
     """Ω(0) to Ω(last)."""
-    if len(levels) == 1:
+    if 8 * len(levels) < max(levels):
         return [on_grid(levels, k) for k in range(last + 1)]
     values: list[Amount] = [0] * (last + 1)
     for j in reversed(range(max(levels) + 1)):

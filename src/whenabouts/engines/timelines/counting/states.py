@@ -24,7 +24,7 @@ def swept_levels(part: Skeleton, budget: float, options: Options) -> Levels:
         here = totals.pop(state).items()
         if state[0] == sweep.everything:
             return {j: Fraction(weight) if part.weights else weight for j, weight in here}
-        for _, following, factor in moves:
+        for _, following, factor, _ in moves:
             there = totals.setdefault(following, {})
             for levels, weight in here:
                 there[levels + 1] = there.get(levels + 1, 0) + weight * factor
@@ -41,7 +41,7 @@ def swept_chance(part: Skeleton, prior: BirthDeath, budget: float, options: Opti
         here = totals.pop(state)
         if state[0] == sweep.everything:
             return Fraction(here)
-        for level, following, factor in moves:
+        for level, following, factor, _ in moves:
             totals[following] = totals.get(following, 0) + here * factor * chance(state[0], level)
     return Fraction(0)
 
@@ -52,6 +52,10 @@ def _sweep(part: Skeleton) -> Sweep:
 
 
 def _number(chance: Chance, part: Skeleton) -> Any:
+    return Fraction(chance) if part.size <= FRACTION_NODES else as_decimal(chance)
+
+
+def as_decimal(number: Chance) -> Decimal:
     """Decimals, unlike floats, do not underflow along a long timeline."""
-    ratio = Fraction(chance)
-    return ratio if part.size <= FRACTION_NODES else Decimal(ratio.numerator) / ratio.denominator
+    top, bottom = number.as_integer_ratio()
+    return Decimal(top) / bottom

@@ -18,7 +18,9 @@ class Table(NamedTuple):
 
     def over(self, scope: Sequence[int]) -> NDArray[Any]:
         """The values, with an axis for each node of a wider scope."""
-        return self.values[(slice(None), *(slice(None) if n in self.scope else None for n in scope))]
+        return self.values[
+            (slice(None), *(slice(None) if n in self.scope else None for n in scope))
+        ]
 
 
 class Residues:

@@ -28,26 +28,30 @@ class Timeline:
     @classmethod
     def from_times(cls, spans: Mapping[str, Span], times: Any) -> Timeline:
         """The timeline in which each thing runs from `times[start]` to `times[end]`."""
+        return cls.from_order((name, times[s], times[e]) for name, (s, e) in spans.items())
+
+    @classmethod
+    def from_order(cls, occurrences: Iterable[tuple[str, Any, Any]]) -> Timeline:
+        """From (name, start, end), in any values that can be compared. A name may recur."""
         changes: dict[Any, set[str]] = {}
-        for name, span in spans.items():
-            for point in span:
-                changes.setdefault(times[point], set()).add(name)
-        instants = frozenset(name for name, (s, e) in spans.items() if times[s] == times[e])
+        ended: dict[str, Any] = {}
+        marked = set()
+        for name, start, end in sorted(occurrences):
+            if end < start or (name in ended and start <= ended[name]):
+                cause = f"{name} ends before it starts, or starts again before a gap"
+                raise Unusable(cause, "Give (name, start, end) for each separate occurrence.")
+            ended[name] = end
+            for time in (start, end):
+                changes.setdefault(time, set()).add(name)
+            if start == end:
+                marked.add(name)
+        instants = frozenset(marked)
         boxes: list[Box] = [frozenset()]
         for time in sorted(changes):
             boxes.append(boxes[-1] ^ changes[time])
             if boxes[-1] & instants:
                 boxes.append(boxes[-1] - instants)
         return cls(tuple(boxes), instants)
-
-    @classmethod
-    def from_order(cls, order: Mapping[str, tuple[Any, Any]]) -> Timeline:
-        """The timeline with each name's (start, end), in any values that can be compared."""
-        for name, (start, end) in order.items():
-            if end < start:
-                raise Unusable(f"{name} ends before it starts", "Give (start, end).")
-        spans = {name: (2 * place, 2 * place + 1) for place, name in enumerate(order)}
-        return cls.from_times(spans, list(chain.from_iterable(order.values())))
 
     def occurrences(self) -> dict[str, list[Span]]:
         """Each name's starts and ends, as ranks from 0. A name that recurs has several."""
@@ -71,6 +75,23 @@ class Timeline:
                 "Start and end with an empty box, and let each name hold once: | |a|a, b| |",
             )
         return {name: spans[0] for name, spans in self.occurrences().items()}
+
+    def times(self, spans: Mapping[str, Span]) -> list[int]:
+        """A rank for each point of these things, which must be exactly the string's own."""
+        order = self.order()
+        if unknown := order.keys() - spans.keys():
+            raise Unusable(f"there is no event or instant named {min(unknown)}", "Check its name.")
+        times = [0] * (1 + max((end for _, end in spans.values()), default=0))
+        for name, (start, end) in spans.items():
+            if name not in order:
+                raise Unusable(
+                    f"the timeline leaves out {name}", "Place it, or choose fewer things."
+                )
+            if (start == end) != (name in self.instants):
+                kind = "an instant" if start == end else "an event"
+                raise Unusable(f"{name} is {kind}", "Write @ before instants, and only there.")
+            times[start], times[end] = order[name]
+        return times
 
     def fault(self, recurring: bool = False) -> str:
         """Why the string is not well formed, or nothing if it is."""
@@ -135,7 +156,7 @@ class Timeline:
 
     def from_borders(self) -> Timeline:
         """The timeline that this string describes if it is read as an endpoint string."""
-        order = {}
+        order = []
         for name in self.vocabulary:
             places = [place for place, box in enumerate(self.boxes) if name in box]
             if len(places) != 2 - (name in self.instants):
@@ -143,8 +164,16 @@ class Timeline:
                     f"{name} is in {len(places)} of the endpoint string's boxes",
                     "Name an event twice and an @instant once.",
                 )
-            order[name] = (places[0], places[-1])
+            order.append((name, places[0], places[-1]))
         return Timeline.from_order(order)
+
+    def __and__(self, other: Timeline | Iterable[Timeline]) -> Iterator[Timeline]:
+        """Vocabulary-constrained superposition, lazily. `a & b & c` works."""
+        from whenabouts.engines.timelines.strings.superposition import superpose
+
+        return superpose(other, self)
+
+    __rand__ = __and__
 
     def __len__(self) -> int:
         return len(self.boxes)
