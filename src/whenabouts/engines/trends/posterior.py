@@ -1,0 +1,76 @@
+"""The density and hazard shapes of a solved quantity."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.answers.answer import Answer
+from whenabouts.answers.draws import Draws
+from whenabouts.answers.solution import Solution
+from whenabouts.engines.order.components import strong_components
+from whenabouts.engines.trends.families import family_shapes
+from whenabouts.engines.trends.lifetimes import read_shapes
+from whenabouts.model.formulas import ORIGIN, bounds_in
+from whenabouts.model.network import GIVEN, Gap, Network
+
+LEVEL = 0.002
+
+
+def shape_answer(network: Network, place: int, solution: Solution) -> Answer:
+    answer, gap = solution.answers[place], network.queries[place].target
+    summary = answer.summary
+    assert isinstance(gap, Gap)
+    if summary is None or summary.median is None:
+        return replace(answer, trend="?", hazard="?", note="It has no distribution, so no shape.")
+    if summary.sd == 0:
+        return replace(answer, trend="?", hazard="?", note="It has one value, so no density.")
+    if known := _stated_shapes(network, gap):
+        return replace(answer, trend=known[0], hazard=known[1], note="The shapes are exact.")
+    if solution.draws is None:
+        return replace(answer, trend="?", hazard="?", note="There are no draws to read it from.")
+    values = _draws_of(network, solution.draws, gap.a) - _draws_of(network, solution.draws, gap.b)
+    effective = (summary.sd / summary.error) ** 2 if summary.sd and summary.error else values.size
+    if (stride := values.size / effective) > 1.2:  # the test needs draws that are independent
+        values = values[:, :: round(3 * stride)]
+    values = np.sort(values, axis=None)
+    found = read_shapes(values[1:] - values[0], alpha=LEVEL)
+    note = f"These are the turns that {values.size:,} draws support; slighter ones may be missed."
+    return replace(answer, trend=found.density or "?", hazard=found.hazard, note=note)
+
+
+def _draws_of(network: Network, draws: Draws, point: int) -> NDArray[np.float64]:
+    """Up to a constant, which no shape depends on. A clock's point lies at minus its offset."""
+    if point == ORIGIN:
+        return np.zeros(draws.values.shape[1:])
+    values = draws.values[draws.names.index(network.point_names[point])]
+    return -values if point in network.clocks.values() else values
+
+
+def _stated_shapes(network: Network, gap: Gap) -> tuple[str, str] | None:
+    """Those of the gap's own density, if nothing else links its two points."""
+    own = [m for m in network.measurements if (m.a, m.b) == gap[:2]]
+    if len(own) != 1 or own[0].belief or network.common_errors or network.correlations:
+        return None
+    density, statement = own[0].density, own[0].statement
+    formulas = [c.formula for c in network.choices] + [w.formula for w in network.weights]
+    formulas += [outcome for doubt in network.doubts for outcome in doubt.outcomes]
+    links = [[p for bound in bounds_in(formula) for p in bound[:2]] for formula in formulas]
+    links += [[m.a, m.b] for m in network.measurements if m.statement != statement]
+    cut_at_zero = False
+    for edge in network.edges:
+        if edge.statement == GIVEN and (edge.b, edge.a) == gap[:2]:
+            cut_at_zero = True
+        elif edge.statement != statement:
+            links.append([edge.a, edge.b])
+    neighbours: list[list[int]] = [[] for _ in range(network.size)]
+    for points in links:
+        for point in points:
+            neighbours[point].append(points[0])
+            neighbours[points[0]].append(point)
+    group, _ = strong_components(neighbours)
+    if group[gap.a] == group[gap.b] or (cut_at_zero and density.parameters[0] < 0):
+        return None
+    if cut_at_zero and not density.parameters[0] and density.family in ("normal", "student"):
+        return None
+    return family_shapes(density)

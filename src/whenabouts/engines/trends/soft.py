@@ -1,0 +1,141 @@
+"""Doubted trend statements as weights on timelines.
+
+Each is true or false, which rules some timelines out either way. A timeline's weight is the sum,
+over the outcomes that it allows, of the product of their odds.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+from whenabouts.answers.answer import Probability
+from whenabouts.answers.solution import Solution
+from whenabouts.engines.options import Options
+from whenabouts.engines.trends.cases import Outcome, Tangle, tangles
+from whenabouts.engines.trends.facts import ASKED, Facts
+from whenabouts.errors import Undecided, Unusable
+from whenabouts.model.conditions import And
+from whenabouts.model.formulas import FALSE, ORIGIN, TRUE, Formula, any_of, bounds_in, holds
+from whenabouts.model.lowering import trends
+from whenabouts.model.network import GIVEN, Network, Query, Weight
+from whenabouts.model.priors import Continuous
+from whenabouts.model.statements import Question, Quote
+from whenabouts.model.trends.clashes import Clashes
+from whenabouts.model.trends.rules import TrendClaim
+
+Solver = Callable[[Network, Options], Solution]  # one that leaves trends alone
+Cases = dict[Probability, Formula]  # a probability, and the timelines given which it is that
+
+
+def query(formula: Formula) -> Query:
+    """A question of the engine's own."""
+    return Query(formula, Question(And(()), "", Quote("", 0, "")))
+
+
+class SoftTrends:
+    """`network` is the given one, which must be consistent, with the weights added."""
+
+    def __init__(self, network: Network, options: Options, solve: Solver) -> None:
+        self.facts = Facts(network, options)
+        statements = network.model.statements
+        self.beliefs = {
+            index: statement.belief
+            for index, statement in enumerate(statements)
+            if statement.belief and statement.belief < 1 and trends.takes(statement.claim)
+        }
+        try:
+            self.tangles = list(tangles(self.facts, self.facts.doubted, self.beliefs))
+            self.error, self._odds = self._calibrated(solve)
+        except Unusable as fault:
+            raise trends.located(fault, statements[max(self.beliefs)].quote) from None
+        weights = [weight for tangle in self.tangles for weight in self._weights(tangle)]
+        self.network = replace(network, weights=(*network.weights, *weights))
+
+    def chances(self, statement: int) -> Cases:
+        """The probability of a doubted statement, case by case."""
+        (tangle,) = (tangle for tangle in self.tangles if statement in tangle.statements)
+        return _gathered(
+            (self._share(tangle, [x for x in left if statement in x], left), formula)
+            for left, formula in tangle.cases.items()
+        )
+
+    def chance_range(self, claim: TrendClaim) -> tuple[Cases, Cases]:
+        """The probabilities that the statements force a claim, and that they allow it."""
+        asked = [rule for truth in (True, False) for rule in self.facts.supposing(claim, truth)]
+        (tangle,) = tangles(self.facts, self.facts.doubted + asked, [ASKED])
+        least, most = [], []
+        for left, formula in tangle.cases.items():
+            allowed = {x - {ASKED} for x in left if ASKED in x}
+            every = allowed | {x for x in left if ASKED not in x}
+            least.append((self._share(tangle, allowed - left, every), formula))
+            most.append((self._share(tangle, allowed, every), formula))
+        return _gathered(least), _gathered(most)
+
+    def broken(self, times: Sequence[Any]) -> list[int]:
+        """The fewest doubted statements that a timeline needs false; of equals, the likeliest."""
+        false: list[int] = []
+        for tangle in self.tangles:
+            left = next(left for left, formula in tangle.cases.items() if holds(formula, times))
+            best = max(left, key=lambda x: (len(x), self._mass(tangle, [x]), sorted(x)))
+            false += (statement for statement in tangle.statements if statement not in best)
+        return sorted(false)
+
+    def _weights(self, tangle: Tangle) -> list[Weight]:
+        *rest, longest = sorted(tangle.cases, key=lambda x: len([*bounds_in(tangle.cases[x])]))
+        factors = ((left, self._share(tangle, left, longest)) for left in rest)
+        return [Weight(tangle.cases[left], factor) for left, factor in factors if factor != 1]
+
+    def _share(self, tangle: Tangle, part: Iterable[Outcome], of: Iterable[Outcome]) -> Probability:
+        return self._mass(tangle, part) / self._mass(tangle, of)
+
+    def _mass(self, tangle: Tangle, outcomes: Iterable[Outcome]) -> Probability:
+        doubted = [statement for statement in tangle.statements if statement != ASKED]
+        masses = (prod(self._odds[s, s in outcome] for s in doubted) for outcome in outcomes)
+        return sum(sorted(masses), Fraction(0))
+
+    def _calibrated(self, solve: Solver) -> tuple[float, dict[tuple[int, bool], Probability]]:
+        """Each outcome's stated chance, over the prior chance of the timelines that allow it.
+
+        That makes a statement, stated alone, hold with just its stated probability.
+        """
+        odds: dict[tuple[int, bool], Probability] = {}
+        barred: dict[tuple[int, bool], Formula] = {}
+        alone = Clashes(self.facts.network.spans)
+        for index, belief in self.beliefs.items():
+            for truth in (True, False):
+                odds[index, truth] = belief if truth else 1 - belief
+                own = (r for r in self.facts.doubted if (r.statement, r.truth) == (index, truth))
+                when = any_of(clash.when for clash in alone.among(own))
+                if when not in (TRUE, FALSE):
+                    barred[index, truth] = when
+        if not barred:
+            return 0.0, odds
+        options = replace(self.facts.options, pairs=False, times=False, draws=False, why=False)
+        options = replace(options, error=max(options.error / 3, 1e-4))
+        prior = solve(_bare(self.facts.network, list(barred.values())), options)
+        if prior.status != "consistent" or any(answer.p is None for answer in prior.answers):
+            raise Undecided("A doubted trend statement has no prior probability. Add a horizon.")
+        for outcome, answer in zip(barred, prior.answers, strict=True):
+            odds[outcome] /= 1 - (answer.p or 0) or 1
+        return max(answer.error / (1 - (answer.p or 0) or 1) for answer in prior.answers) / 4, odds
+
+
+def _gathered(pairs: Iterable[tuple[Probability, Formula]]) -> Cases:
+    formulas: dict[Probability, list[Formula]] = {}
+    for chance, formula in pairs:
+        formulas.setdefault(chance, []).append(formula)
+    return {chance: any_of(found) for chance, found in formulas.items()}
+
+
+def _bare(network: Network, asked: list[Formula]) -> Network:
+    """The same things with no statement but the horizon; with none, order alone has a prior."""
+    kept = (GIVEN, network.horizon.statement) if network.horizon else (GIVEN,)
+    model, axis = replace(network.model, questions=()), network.axis
+    bounds = (bound for formula in asked for bound in bounds_in(formula))
+    if axis and not network.horizon and all(not x.limit and ORIGIN not in x[:2] for x in bounds):
+        model, axis = replace(model, prior=Continuous()), None
+    queries = tuple(map(query, asked))
+    bare = network.hard_part(kept)
+    return replace(bare, model=model, axis=axis, horizon=network.horizon, queries=queries)

@@ -1,0 +1,91 @@
+"""The rises and falls of a rate that counts support.
+
+Neighbouring runs of cells are compared, at every scale, by a likelihood ratio. The threshold is set
+by simulation, so that a constant rate seldom shows any rise or fall at all.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.answers.trends import Change
+
+Floats = NDArray[np.float64]
+EVEN_CELLS = 20
+END_CELLS = 6  # ever smaller towards either end, where a rate often turns
+SIMULATIONS = 2000
+SCALE_PENALTY = 0.5  # short runs are many, so each must show more
+
+
+def supported_changes(
+    edges: Floats, counts: Floats, exposures: Floats, level: float
+) -> list[Change]:
+    """The longest chain of changes that alternate. `edges` bound the cells."""
+    cuts = _cuts(counts)
+    if len(cuts) < 3:
+        return []
+    counted, exposed = (np.append(0, np.cumsum(cells))[cuts] for cells in (counts, exposures))
+    first, middle, last = runs = np.array(
+        [(i, j, k) for k in range(len(cuts)) for j in range(k) for i in range(j)]
+    ).T
+    before, after = counted[middle] - counted[first], counted[last] - counted[middle]
+    shorter = np.maximum(np.minimum(before, after), 1)
+    penalty = SCALE_PENALTY * np.sqrt(2 * np.log(np.e * counted[-1] / shorter))
+    # Given its count, a cell's exposure at a constant rate has a gamma distribution.
+    null = np.random.default_rng(0).gamma(
+        np.maximum(np.diff(counted), 1), size=(SIMULATIONS, len(cuts) - 1)
+    )
+    null = np.pad(null.cumsum(axis=1), ((0, 0), (1, 0)))
+    highest = [
+        (_evidence(counted, part, runs) - penalty).max(axis=1) for part in np.split(null, 40)
+    ]
+    evidence = _evidence(counted, exposed[None], runs)[0] - penalty
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = (
+            after / before * (exposed[middle] - exposed[first]) / (exposed[last] - exposed[middle])
+        )
+    shown = np.flatnonzero(evidence > np.quantile(highest, 1 - level))
+    chain = _alternating(runs[:, shown], ratio[shown] > 1, evidence[shown])
+    return [
+        Change("di"[int(ratio[run] > 1)], *edges[cuts[runs[:, run]]].tolist(), float(ratio[run]))
+        for run in shown[chain]
+    ]
+
+
+def _cuts(counts: Floats) -> NDArray[np.intp]:
+    """Where to part the cells into a few dozen runs."""
+    total = np.append(0, np.cumsum(counts))
+    ends = np.geomspace(2, max(2, total[-1] / EVEN_CELLS), END_CELLS + 1)[:-1].round()
+    marks = np.concatenate([np.linspace(0, total[-1], EVEN_CELLS + 1), ends, total[-1] - ends])
+    return np.unique(np.append(np.searchsorted(total, marks), len(counts)))
+
+
+def _evidence(counted: Floats, exposed: Floats, runs: NDArray[np.intp]) -> Floats:
+    """The root of twice the log-likelihood ratio of two rates to one, for each row of exposures."""
+    count = np.abs(counted[:, None] - counted).ravel()
+    exposure = np.abs(exposed[:, :, None] - exposed[:, None]).reshape(len(exposed), -1)
+    fit = count * np.log(np.maximum(count, 1) / np.maximum(exposure, 1e-300))
+    i, j, k = runs
+    size = len(counted)
+    gain = fit[:, i * size + j] + fit[:, j * size + k] - fit[:, i * size + k]
+    return np.sqrt(2 * np.maximum(gain, 0))
+
+
+def _alternating(runs: NDArray[np.intp], rising: NDArray[np.bool_], evidence: Floats) -> list[int]:
+    """Each change starts from the run at which the one before it ends, or from a later one."""
+    first, middle, last = runs
+    size = int(last.max(initial=0)) + 1
+    layers = []
+    chained = own = evidence - evidence.min(initial=0) + 1  # of the best chain that ends in each
+    while chained.any():
+        layers.append(chained)
+        best = np.zeros((2, size, size))
+        np.maximum.at(best, (1 * rising, middle, last), chained)
+        best = np.maximum.accumulate(np.maximum.accumulate(best, axis=1), axis=2)
+        lead = best[1 - rising, first, middle]
+        chained = (lead + own) * (lead > 0)
+    chain: list[int] = []
+    fits = np.ones(len(rising), bool)
+    for layer in reversed(layers):
+        chain.insert(0, run := int(np.argmax(layer * fits)))
+        fits = (rising != rising[run]) & (middle <= first[run]) & (last <= middle[run])
+    return chain

@@ -1,0 +1,1 @@
+"""Trend strings, temporal logic, and the timelines that trend statements rule out."""

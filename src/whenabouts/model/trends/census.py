@@ -1,0 +1,109 @@
+"""Every timeline of a few things at once. A set of timelines is an integer with a bit for each.
+
+Things are named "0", "1" and so on, and thing k has the points 2k and 2k + 1.
+"""
+
+import functools
+from collections.abc import Callable, Hashable
+from itertools import permutations, product
+from typing import Any
+
+from whenabouts.model.formulas import Bound
+from whenabouts.model.trends.automaton import Automaton, States
+from whenabouts.model.trends.logic import Node, names_in
+
+Progress = tuple[int, ...]  # of each thing: 0 to come, 1 lasting, 2 over
+Cube = tuple[Bound, ...]
+
+_automaton = functools.lru_cache(64)(Automaton)
+
+
+class Census:
+    def __init__(self, instants: tuple[bool, ...]) -> None:
+        self._instants = instants
+        self._moves: dict[Progress, list[Progress]] = {}
+        self._sizes: dict[Progress, int] = {}
+        stages = [(0, 2) if instant else (0, 1, 2) for instant in instants]
+        for now in sorted(product(*stages), reverse=True):
+            steps = (own[own.index(stage) :][:2] for stage, own in zip(now, stages, strict=True))
+            self._moves[now] = list(product(*steps))[1:]
+            self._sizes[now] = sum(self._sizes[then] for then in self._moves[now]) or 1
+        self._first = (0,) * len(instants)
+        self.everything = (1 << self._sizes[self._first]) - 1
+        self.allowed = functools.lru_cache(256)(self._allowed)
+
+    def _allowed(self, bodies: frozenset[Node]) -> int:
+        """The timelines in which the variables can be given directions that satisfy the rules."""
+        variables = {name for body in bodies for name in names_in(body, "trend")}
+        automaton = _automaton(tuple(sorted(variables)))
+
+        def step(states: States, now: Progress, then: Progress) -> States | bool:
+            alive = frozenset(str(k) for k, stage in enumerate(then) if stage == 1)
+            if flashing := {str(k) for k, stage in enumerate(then) if stage - now[k] == 2}:
+                states = automaton.through(states, alive | flashing)
+            return automaton.through(states, alive) if self._moves[then] else can_end(states)
+
+        can_end = functools.cache(automaton.can_end)
+        owed = frozenset([frozenset((body, False) for body in bodies)])
+        return self._accepted(
+            step, automaton.through(owed, frozenset()) if self._first else can_end(owed)
+        )
+
+    @functools.cached_property
+    def _bounds(self) -> dict[Bound, int]:
+        points = [2 * k + end for k, one in enumerate(self._instants) for end in range(2 - one)]
+        bounds = {}
+        for a, b in permutations(points, 2):
+            if a // 2 != b // 2:
+
+                def step(
+                    undecided: str, _: Progress, then: Progress, a: int = a, b: int = b
+                ) -> Any:
+                    return then[b // 2] <= b % 2 and (then[a // 2] > a % 2 or undecided)
+
+                earlier = bounds[Bound(a, b, 0, True)] = self._accepted(step, "undecided")
+                bounds[Bound(b, a)] = self.everything ^ earlier
+        return bounds
+
+    def _accepted(
+        self, step: Callable[[Any, Progress, Progress], Hashable], start: Hashable
+    ) -> int:
+        """The timelines that take a machine to the state True. A false state is a dead end."""
+
+        @functools.cache
+        def onwards(now: Progress, state: Hashable) -> int:
+            if state is True or not state:
+                return (1 << self._sizes[now]) - 1 if state else 0
+            bits = 0
+            for then in self._moves[now]:
+                bits = bits << self._sizes[then] | onwards(then, step(state, now, then))
+            return bits
+
+        accepted = onwards(self._first, start)
+        onwards.cache_clear()
+        return accepted
+
+    def cover(self, wanted: int, barred: int) -> list[Cube]:
+        """Short conjunctions that between them hold in all `wanted` timelines and no `barred` one."""
+        if wanted and not barred:
+            return [()]
+        cubes = []
+        while wanted:
+            seed = wanted.bit_length() - 1
+            true = [bound for bound, bits in self._bounds.items() if bits >> seed & 1]
+            # The narrowest bounds are tried for removal first, which leaves a wide conjunction.
+            true.sort(key=lambda bound: (self._bounds[bound] & wanted).bit_count())
+            rests = [barred]
+            for bound in reversed(true):
+                rests.append(rests[-1] & self._bounds[bound])
+            cube, inside = [], self.everything
+            for bound, rest in zip(true, reversed(rests[:-1]), strict=True):
+                if inside & rest:
+                    cube.append(bound)
+                    inside &= self._bounds[bound]
+            cubes.append(tuple(cube))
+            wanted &= ~inside
+        return cubes
+
+
+census = functools.lru_cache(8)(Census)
