@@ -1,13 +1,16 @@
-"""Which reader takes a file."""
+"""Which reader takes a file: as asked, or by its suffix, or by how it begins."""
 
 import re
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
+from whenabouts.errors import InputError
 from whenabouts.formats.source import Source
+from whenabouts.formats.tables import WORKBOOK_MARKS
 from whenabouts.model.model import Model
 
-READERS = {
+_READERS = {
     "when": "when.parser",
     "timeml": "timeml",
     "table": "tables.reader",
@@ -16,22 +19,63 @@ READERS = {
     "chronolog": "chronolog",
     "gqr": "gqr",
 }
-SUFFIXES = {
+SUFFIXES = {  # the files that a folder offers
     ".when": "when",
     ".tml": "timeml",
     ".xml": "timeml",
     ".csp": "gqr",
     ".ged": "gedcom",
     ".clog": "chronolog",
-    ".txt": "pairs",
-    ".tsv": "pairs",
+    ".txt": None,
+    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"), "table"),
 }
+_BEGINNINGS = {
+    "timeml": r"<[?!\w]",
+    "gedcom": r"0\s+HEAD\b",
+    "chronolog": r'\{\s*"(?s:.*)"(?:sequences|lonePeriods|synchronisms)"',
+    "gqr": r"\d+[ \t]*+(?:#.*+)?\s++(?:\d+\s+\d+\s*\(|\.)",
+}
+_EXPECTED = (
+    "Expected statements (.when), TimeML (.tml, .xml), a table with headers (.csv, .tsv, .xlsx, "
+    ".ods), a pair list, GEDCOM (.ged), ChronoLog (.clog) or GQR (.csp). --format names the kind."
+)
 
 
 def read(source: Source) -> list[Model]:
     """Every document in the source."""
-    return import_module(f"whenabouts.formats.{READERS[format_of(source)]}").read(source)
+    return _reader(format_of(source)).read(source)
 
 
 def format_of(source: Source) -> str:
-    return SUFFIXES.get(Path(source.name).suffix.lower(), "when")
+    if asked := source.options.format:
+        name = asked.lower().lstrip(".")
+        if found := name if name in _READERS else SUFFIXES.get(f".{name}"):
+            return found
+        raise source.error(f"there is no format named {asked}", f"Use {', '.join(_READERS)}.")
+    named = SUFFIXES.get(Path(source.name).suffix.lower())
+    if named not in (None, "table"):
+        return named
+    if source.data.startswith(WORKBOOK_MARKS):
+        return "table"
+    if named:
+        return "pairs" if _reader("pairs").recognises(source) else "table"
+    if found := _by_content(source):
+        return found
+    raise source.error("is of an unknown kind", _EXPECTED)
+
+
+def _by_content(source: Source) -> str | None:
+    try:
+        text = source.text[:100_000].lstrip()
+    except InputError:
+        return None
+    for name, beginning in _BEGINNINGS.items():
+        if re.match(beginning, text):
+            return name
+    return next(
+        (name for name in ("pairs", "when", "table") if _reader(name).recognises(source)), None
+    )
+
+
+def _reader(name: str) -> ModuleType:
+    return import_module(f"whenabouts.formats.{_READERS[name]}")

@@ -9,6 +9,10 @@ from whenabouts.model.quantities import Point
 from whenabouts.model.statements import Quote
 
 _A = {"event": "an event", "instant": "an instant", "clock": "a clock"}
+_ADVICE = {
+    ("event", "instant"): "An event has no single time: write {name}.start or {name}.end.",
+    ("instant", "event"): "An instant has no start, end or duration: write plain {name}.",
+}
 _FIRST_MAY_BE_INSTANT = relations.applicable(True, False) | relations.applicable(True, True)
 _SECOND_MAY_BE_INSTANT = relations.inverse(_FIRST_MAY_BE_INSTANT)
 
@@ -98,15 +102,11 @@ class Roster:
     def _two_ways(self, name: str, kind: Kind) -> Unusable:
         entry = self.entries[name]
         other, was = entry.quote, entry.kind or "event"
-        where = f"on line {other.line}" if other.file == self.quote.file else f"in {other.file}"
-        where += f":{other.line}" if other.line and other.file != self.quote.file else ""
-        advice = {
-            ("event", "instant"): f"An event has no single time: write {name}.start or {name}.end.",
-            ("instant", "event"): f"An instant has no start, end or duration: write plain {name}.",
-        }.get((was, kind), "Give the two different names.")
+        place = ":".join(str(part) for part in (other.file, other.line) if part)
+        if other.line and other.file == self.quote.file:
+            place = f"line {other.line}"
+        advice = _ADVICE.get((was, kind), "Give the two different names.").format(name=name)
         return Unusable(
-            f"{name} is used here as {_A[kind]}, but is {_A[was]} {where if other.line or other.file != self.quote.file else 'already'}",
-            f"{where.capitalize()[0]}{where[1:]}: {other.text[:160]}\n  {advice}"
-            if other.text
-            else advice,
+            f"{name} is used as {_A[kind]} here, but is {_A[was]} in {place}",
+            f"{place}: {other.text[:160]}\n  {advice}" if other.text else advice,
         )

@@ -10,9 +10,9 @@ from typing import Any
 from whenabouts import limits
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats.source import Source
+from whenabouts.formats.tables import WORKBOOK_MARKS
 
 Row = tuple[int, list[str]]  # its line or row number, and its cells
-WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _SEPARATORS = ",;\t|"
 _SAMPLE = 4096
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats.source import Source
-from whenabouts.formats.tables import grids
+from whenabouts.formats.tables import WORKBOOK_MARKS, grids
 from whenabouts.formats.tables.grids import Row
 from whenabouts.model.units import SPELLINGS
 
@@ -90,7 +90,7 @@ class Sheet:
 def read_sheets(source: Source, known: Collection[str] = ()) -> list[Sheet]:
     """Each sheet that has anything in it. Headers that are `known` tell the header from titles."""
     known = {*map(header_key, [*known, *source.options.columns.values()])}
-    if source.data.startswith(grids.WORKBOOK_MARKS):
+    if source.data.startswith(WORKBOOK_MARKS):
         book = grids.workbook_rows(source)
         prefix = {name: f"{source.name}#{name}" if len(book) > 1 else source.name for name in book}
         sheets = [_sheet(prefix[name], rows.__iter__, known) for name, rows in book.items()]
@@ -120,12 +120,15 @@ def _sheet(
     usual = sorted(len(_filled(cells)) for _, cells in top)[len(top) // 2]
 
     def likeness(place: int) -> tuple[int, int]:
+        """The row with most known headers, or else the first that is as full as most."""
         filled = _filled(top[place][1])
         names = {key for cell in filled for key in (header_key(cell), split_unit(cell)[0])}
-        return len(names & known) * (len(filled) >= min(usual, 2)), min(len(filled), usual)
+        return (
+            (familiar, 0) if (familiar := len(names & known)) > 1 else (0, min(len(filled), usual))
+        )
 
     place = max(range(len(top)), key=likeness)
-    (line, headers), (below, cells) = top[place], (top + [(0, [])])[place + 1]
+    (line, headers), (below, cells) = top[place], [*top, (0, [])][place + 1]
     units = [split_unit(header)[1] for header in headers]
     stated = [_UNITS.get(key) if (key := header_key(cell)) else "" for cell in cells]
     worded = all(cell.strip() in "-–" or len(cell.strip()) > 1 for cell in cells)

@@ -34,7 +34,7 @@ class LineReader:
             cause = f"the line is longer than {limits.LINE_CHARACTERS:,} characters"
             raise InputError(Problem(cause, "Write one statement a line.", file, number))
         words = split(text := line.strip())
-        comment = words.pop() if words and words[-1][0] == "#" else ""
+        comment = words.pop() if words and words[-1].startswith(("#", "```")) else ""
         if not words:
             return None
         roster, builder = self.roster, self.builder

@@ -3,10 +3,12 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from whenabouts.errors import InputError, Problem, Unusable
 from whenabouts.formats.assembly import Assembly, collector_paused
+from whenabouts.formats.roster import Roster
 from whenabouts.formats.source import ReadOptions, Source
 from whenabouts.formats.when.build_lines import Setting
 from whenabouts.formats.when.includes import Includes
@@ -19,6 +21,19 @@ from whenabouts.model.statements import Question, Quote, Statement
 
 def read(source: Source) -> list[Model]:
     return [parse(source.text, source.name, options=source.options)]
+
+
+def recognises(source: Source) -> bool:
+    """Whether a fair part of the first lines are in the language, if there are any."""
+    reader, verdicts = LineReader(Roster()), []
+    lines = (line for line in _lines(source.text[:20_000]) if line.strip()[:1] not in ("", "#"))
+    for line in islice(lines, 50):
+        try:
+            reader.read(line, source.name, 0)
+            verdicts.append(True)
+        except InputError:
+            verdicts.append(False)
+    return 3 * sum(verdicts) >= len(verdicts)
 
 
 def parse(
@@ -51,7 +66,7 @@ def parse_question(text: str, model: Model) -> Question:
 
 def parse_prior(text: str) -> Prior:
     """A prior as it is written after the word `prior`."""
-    setting = LineReader(Assembly().roster).read(f"prior {text.strip()}", "<prior>", 0)
+    setting = LineReader(Roster()).read(f"prior {text.strip()}", "<prior>", 0)
     if not isinstance(setting, Setting):
         cause = f"{text} is not a prior"
         raise InputError(Problem(cause, "Use uniform, continuous, grid(n) or birth-death(p, q)."))

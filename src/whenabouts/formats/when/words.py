@@ -36,7 +36,7 @@ _PERCENT = re.compile(rf"({_DECIMAL})(?:/(\d++))?\s?%")
 _WORD = re.compile(
     "|".join(
         [
-            r"[(),{}±~*=](?!=)|\+/?-|[<>!=]=|<>|[-+−–—]|\#.*",
+            r"[(),{}±~*=](?!=)|\+/?-|[<>!=]=|<>|[-+−–—]|\#.*|^```\w*$",
             rf"{_LETTER}++(?={_PART})|{_PART}|^(?i:circa)\b",
             r"(?i:(?:met|finished|started|overlapped)[-–_\s]{1,3}by\b|birth[-–]death(?=\s*\())",
             rf"{_DECIMAL}(?:/\d++)?\s?%",
@@ -87,7 +87,7 @@ def can_be_name(word: str) -> bool:
 
 
 def unquoted(word: str) -> str:
-    r"""The text between quotes. Only `\"`, `\\` and `\uXXXX` are escapes, to spare Windows paths."""
+    r"""The text between quotes. Only `\"`, `\\` and `\uXXXX` are escapes, for Windows paths."""
     if word[0] not in _CLOSERS:
         return word
     return re.sub(r"\\(?:u([0-9a-fA-F]{4})|([\\\"'”]))", _unescaped, word[1:-1])

@@ -1,0 +1,124 @@
+"""The kinds of table, and the headers by which each is known."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    title: str
+    needs: tuple[str, ...]  # each a role, or alternatives: `duration|optimistic+likely+pessimistic`
+    roles: dict[str, str]  # other headers for each role, likeliest first
+
+    def headers(self, role: str) -> list[str]:
+        return [role, *self.roles[role].split(", ")]
+
+
+_SD = "sigma, std, stdev, std dev, standard deviation, se, standard error, error, uncertainty, ±"
+_BELIEF = {"probability": "p, prob, confidence, belief"}
+_DOCUMENT = {"document": "doc, doc id, docid, document id"}
+_PAIR = {
+    "a": "event1, event 1, event a, e1, source, from, first, subject, left, id1, eiid1, head",
+    "b": "event2, event 2, event b, e2, target, to, second, object, right, id2, eiid2, tail",
+}
+_DURATION = "length, lasts, days, weeks, months, years, hours, minutes"
+_NAME = "id, name, event, event name, label, title, item, person, sample, task, activity, context"
+
+KINDS = {
+    "votes": Kind("a classifier's votes", ("a", "b", "votes"), _PAIR | _DOCUMENT),
+    "pairs": Kind(
+        "pairs with relations",
+        ("a", "relation", "b"),
+        {
+            **_PAIR,
+            "relation": "relations, rel, reltype, rel type, relation type, prediction, label, type",
+            **_BELIEF,
+            **_DOCUMENT,
+        },
+    ),
+    "measurements": Kind(
+        "measurements",
+        ("from", "to", "value|low|high"),
+        {
+            "from": "source, a, earlier",
+            "to": "target, b, later",
+            "value": "difference, mean, delay, lag, gap, estimate, measurement",
+            "sd": _SD,
+            "low": "min, minimum, lower, at least",
+            "high": "max, maximum, upper, at most",
+            **_BELIEF,
+            **_DOCUMENT,
+        },
+    ),
+    "strata": Kind(
+        "a Harris matrix as pairs",
+        ("younger", "older"),
+        {"younger": "later, upper, above", "older": "earlier, lower, below", **_BELIEF},
+    ),
+    "contexts": Kind(
+        "a Harris matrix by context",
+        ("context", "above|below"),
+        {
+            "context": "context number, context no, context id, unit, su, locus, layer, id, name",
+            "above": "contexts above, earlier than, older than, covered by",
+            "below": "contexts below, later than, younger than, covers",
+            "equal": "equals, equal to, same as",
+        },
+    ),
+    "tasks": Kind(
+        "tasks",
+        ("task", "after", "duration|optimistic+likely+pessimistic"),
+        {
+            "task": "task id, id, activity, activity id, task name, name, job, step",
+            "after": "predecessors, predecessor, immediate predecessors, immediate predecessor, "
+            "depends on, dependencies, prerequisites, preceded by, follows, requires, needs",
+            "optimistic": "optimistic time, optimistic duration, best, best case, min, low, o, a",
+            "likely": "most likely, most likely time, likely time, likely duration, mode, m",
+            "pessimistic": "pessimistic time, pessimistic duration, worst, worst case, max, high, "
+            "p, b",
+            "duration": f"{_DURATION}, time, estimate",
+            "sd": _SD,
+            "start": "start date",
+            "label": "task name, name, title, description",
+        },
+    ),
+    "radiocarbon": Kind(
+        "radiocarbon dates",
+        ("sample|layer", "age", "sd"),
+        {
+            "sample": "lab id, lab code, lab no, lab number, labnr, labcode, sample id, id, name",
+            "age": "c14 age, 14c age, c14age, radiocarbon age, cra, c14, 14c, bp, uncal, c14 date",
+            "sd": f"c14 error, 14c error, c14 sd, c14std, c14 std, age error, age sd, {_SD}",
+            "layer": "context, phase, stratum, level, unit",
+            "curve": "calibration curve, cal curve, calcurve",
+            "offset": "delta r, δr, reservoir, reservoir offset",
+            "offset_sd": "delta r error, delta r sd, δr error, reservoir error, offset error",
+            **_BELIEF,
+        },
+    ),
+    "events": Kind(
+        "events with dates",
+        (
+            "name",
+            "date|start|end|duration|earliest|latest|"
+            "earliest_start|latest_start|earliest_end|latest_end",
+        ),
+        {
+            "name": f"{_NAME}, phase, period, layer, unit, king, ruler, what, description",
+            "date": "when, time, year, timestamp, datetime, date time",
+            "start": "start date, start time, begin, began, started, from, born, birth, birth date",
+            "end": "end date, end time, finish, finish date, ended, to, died, death, death date",
+            "duration": _DURATION,
+            "earliest": "earliest date, not before, tpq, terminus post quem",
+            "latest": "latest date, not after, taq, terminus ante quem",
+            "earliest_start": "start earliest, start min",
+            "latest_start": "start latest, start max",
+            "earliest_end": "end earliest, end min, earliest finish",
+            "latest_end": "end latest, end max, latest finish",
+            "sd": _SD,
+            "label": "name, title, description",
+            **_BELIEF,
+            **_DOCUMENT,
+        },
+    ),
+    "things": Kind("names with attributes", ("name",), {"name": _NAME, "label": "name, title"}),
+}
+KNOWN_HEADERS = {h for kind in KINDS.values() for role in kind.roles for h in kind.headers(role)}

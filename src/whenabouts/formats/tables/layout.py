@@ -1,0 +1,100 @@
+"""Which kind of table a sheet is, and which column has which role."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from whenabouts.errors import InputError, Problem
+from whenabouts.formats.tables.kinds import KINDS, Kind
+from whenabouts.formats.tables.relation_labels import label_in_header, scheme_for
+from whenabouts.formats.tables.sheets import Sheet, header_key
+
+_INCIDENTAL = {"label", "probability", "document"}  # these say nothing about the kind
+_FALLBACKS = {"events": 2.5, "things": 0.5}  # their headers are common, so their scores are capped
+
+
+class Layout(NamedTuple):
+    kind: str
+    columns: dict[str, int]  # by role; each label of a vote is a role, in capitals
+
+    @property
+    def missing(self) -> list[str]:
+        have = {"votes"} if sum(map(str.isupper, self.columns)) > 1 else set()
+        have |= self.columns.keys()
+        return [
+            need
+            for need in KINDS[self.kind].needs
+            if not any(have.issuperset(option.split("+")) for option in need.split("|"))
+        ]
+
+
+def layout_of(sheet: Sheet, mapped: Mapping[str, str]) -> Layout:
+    """The likeliest layout, which may still have columns `missing`."""
+    chosen = {role: sheet.column(header) for role, header in mapped.items()}
+    given = {role: column for role, column in chosen.items() if column is not None}
+
+    def likelihood(layout: Layout) -> tuple[float, ...]:
+        score = min(len(layout.columns.keys() - _INCIDENTAL), _FALLBACKS.get(layout.kind, 99))
+        complete = not layout.missing and layout.kind != "things"
+        return len(given.keys() & layout.columns.keys()), complete, score, -len(layout.missing)
+
+    layouts = [Layout(name, _columns(sheet, kind, given)) for name, kind in KINDS.items()]
+    best = max(layouts, key=likelihood)
+    if likelihood(best)[1:3] == (False, 1) and not layouts[-1].missing:
+        return layouts[-1]
+    return best
+
+
+def _columns(sheet: Sheet, kind: Kind, given: dict[str, int]) -> dict[str, int]:
+    columns = {role: column for role, column in given.items() if role in kind.roles}
+    for role in kind.roles:
+        headers = kind.headers(role)
+        if role in ("name", "task") and sheet.column("id") is not None:
+            headers.insert(0, "id")  # other rows and sheets refer to it; the name becomes the label
+        found = (sheet.column(header) for header in headers)
+        free = [column for column in found if column not in (None, *columns.values())]
+        if role not in columns and free and _is_apt(sheet, role, free[0]):
+            columns[role] = free[0]  # type: ignore[assignment]
+    if "votes" in kind.needs:
+        labels = enumerate(map(label_in_header, sheet.headers))
+        columns |= {label: i for i, label in labels if label and i not in columns.values()}
+    return columns
+
+
+def _is_apt(sheet: Sheet, role: str, column: int | None) -> bool:
+    """Many tables have a `type` or a `label`; only its cells show that it is a relation."""
+    if role != "relation" or header_key(sheet.headers[column or 0]) not in ("type", "label"):
+        return True
+    labels = {cells[column or 0].strip().upper() for _, cells in islice(sheet.rows(), 50)}
+    return not labels.isdisjoint(scheme_for(labels))
+
+
+def refusal(sheet: Sheet, layout: Layout) -> Problem:
+    """Why the sheet cannot be read."""
+    where = {"file": sheet.file, "line": sheet.header_line, "text": ", ".join(sheet.headers)}
+    kind, hint = KINDS[layout.kind], "Rename the columns, or map them with --column ROLE=HEADER."
+    if len(layout.columns) < 2 or not layout.missing:
+        known = "".join(f"\n    {k.title}: {_spelled(k.needs)}" for k in list(KINDS.values())[:-1])
+        cause = "these headers fit no known kind of table: a column is missing or misnamed"
+        return Problem(cause, f"{hint} Expected one of:{known}", **where)  # type: ignore[arg-type]
+    cause = f"this looks like a table of {kind.title}, but a column is missing: "
+    remedy = f"Expected: {_spelled(kind.needs)}. {hint}"
+    return Problem(cause + _spelled(layout.missing), remedy, **where)  # type: ignore[arg-type]
+
+
+def _spelled(needs: tuple[str, ...] | list[str]) -> str:
+    options = (" or ".join(need.split("|")[:4]).replace("+", " + ") for need in needs)
+    return ", ".join(options).replace("votes", "a probability for each relation")
+
+
+def check_mapping(sheets: list[Sheet], mapped: Mapping[str, str]) -> None:
+    roles = {role for kind in KINDS.values() for role in kind.roles}
+    for role, header in mapped.items():
+        if role not in roles:
+            cause, remedy = f"no column has the role {role}", f"Roles: {', '.join(sorted(roles))}."
+        elif role != "curve" and all(sheet.column(header) is None for sheet in sheets):
+            headers = ", ".join(header for sheet in sheets for header in sheet.headers)
+            cause, remedy = f"the column {header} is missing", f"The headers are: {headers}."
+        else:
+            continue
+        raise InputError(Problem(cause, remedy, sheets[0].file))

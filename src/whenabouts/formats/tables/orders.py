@@ -1,0 +1,71 @@
+"""Rows that put things in order: pairs, votes and Harris matrices."""
+
+import functools
+from collections.abc import Mapping
+from fractions import Fraction
+
+from whenabouts.errors import Unusable
+from whenabouts.formats.tables.record import Record, Table
+from whenabouts.formats.tables.relation_labels import labels_in, scheme_for
+from whenabouts.model.claims import Vote
+from whenabouts.model.conditions import Relation
+from whenabouts.model.relations import ANY, BIT, MASKS
+
+_ROUNDING = Fraction(2, 100)  # how far the rounded shares of a vote may be from adding up to 1
+
+
+def pairs(row: Record) -> None:
+    scheme, mask = _scheme(row.table), 0
+    for label in labels_in(row.needed("relation")):
+        if label not in scheme:
+            remedy = f"Use TimeML's labels or these: {', '.join(MASKS)}."
+            raise Unusable(f"unknown relation {row.text('relation')!r}", remedy)
+        mask |= scheme[label]
+    row.say(_related(row, row.needed("a"), mask, row.needed("b")), certain=mask == ANY)
+
+
+def votes(row: Record) -> None:
+    shares: dict[int, Fraction] = {}
+    for label, mask in _scheme(row.table).items():
+        if label in row.table.columns and row.text(label):
+            shares[mask] = shares.get(mask, 0) + row.fraction(label)
+    total = sum(shares.values())
+    whole = 100 if abs(total - 100) <= 100 * _ROUNDING else 1
+    if not 0 < total <= whole * (1 + _ROUNDING):
+        cause = f"the probabilities add up to {float(total):g}"
+        raise Unusable(cause, "Give shares that add up to 1 or less, and not all 0.")
+    shares = {mask: share / max(total, whole) for mask, share in shares.items()}
+    shares.pop(ANY, None)  # vague: left to the relations that are not listed
+    if any(one & other for one in shares for other in shares if one != other):
+        raise Unusable("two of the columns' relations overlap", "Merge or remove one of them.")
+    if sum(shares) == ANY:  # none is unlisted, so all share the rest, as under the uniform prior
+        rest = (1 - sum(shares.values())) / ANY.bit_count()
+        shares = {mask: share + rest * mask.bit_count() for mask, share in shares.items()}
+    pair = _related(row, row.needed("a"), sum(shares) or ANY, row.needed("b"))
+    row.say(Vote(pair.a, tuple(shares.items()), pair.b) if shares else pair)
+
+
+def strata(row: Record) -> None:
+    row.say(_related(row, row.needed("older"), BIT["before"], row.needed("younger")))
+
+
+def contexts(row: Record) -> None:
+    context = row.thing("context")
+    for role, relation in (("above", "before"), ("below", "after"), ("equal", "equals")):
+        for other in row.listed(role):
+            if other not in row.table.names:
+                remedy = "Check the name, and put commas between several."
+                row.warn(f"the context {other} has no row of its own", remedy)
+            row.say(_related(row, context, BIT[relation], other), "context", role, item=other)
+
+
+def _related(row: Record, a: str, mask: int, b: str) -> Relation:
+    row.roster.relate(a, mask, b)
+    return Relation(a, mask, b)
+
+
+@functools.lru_cache(1)
+def _scheme(table: Table) -> Mapping[str, int]:
+    if "relation" not in table.columns:
+        return scheme_for(set(filter(str.isupper, table.columns)))
+    return scheme_for({label for cell in set(table.cells("relation")) for label in labels_in(cell)})

@@ -1,0 +1,97 @@
+"""A file's sheets, or a data frame, as one model, or one for each document that they name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from whenabouts.errors import InputError, Problem, Unusable
+from whenabouts.formats.assembly import Assembly, collector_paused
+from whenabouts.formats.source import Source
+from whenabouts.formats.tables import dated, orders, tasks
+from whenabouts.formats.tables.kinds import KNOWN_HEADERS
+from whenabouts.formats.tables.layout import check_mapping, layout_of, refusal
+from whenabouts.formats.tables.record import Record, Table, cleaned
+from whenabouts.formats.tables.sheets import Sheet, header_key, read_sheets, records_sheet
+from whenabouts.model.model import Model
+
+# Dates come last, as they depend on which things other sheets make events.
+_ROW_READERS: dict[str, Callable[[Record], None]] = {
+    "tasks": tasks.tasks,
+    "radiocarbon": dated.radiocarbon,
+    "measurements": dated.measurements,
+    "contexts": orders.contexts,
+    "strata": orders.strata,
+    "pairs": orders.pairs,
+    "votes": orders.votes,
+    "things": dated.things,
+    "events": dated.events,
+}
+
+
+def read(source: Source) -> list[Model]:
+    return _models(source.name, read_sheets(source, KNOWN_HEADERS), source.options.columns)
+
+
+def read_records(table: Any, columns: Mapping[str, str] | None = None) -> list[Model]:
+    """From a data frame, a list of records or a mapping of columns."""
+    sheet = records_sheet(table)
+    return _models(sheet.file, [sheet], columns or {})
+
+
+def recognises(source: Source) -> bool:
+    """Whether text with no telling suffix has headers that at least come near a known kind."""
+    try:
+        sheet = read_sheets(source, KNOWN_HEADERS)[0]
+        return len(layout_of(sheet, _by_role(source.options.columns)).columns) > 1
+    except InputError:
+        return False
+
+
+def _by_role(columns: Mapping[str, str]) -> dict[str, str]:
+    return {header_key(role).replace(" ", "_"): header for role, header in columns.items()}
+
+
+def _models(source: str, sheets: list[Sheet], columns: Mapping[str, str]) -> list[Model]:
+    check_mapping(sheets, mapped := _by_role(columns))
+    layouts = [(sheet, layout_of(sheet, mapped)) for sheet in sheets]
+    usable = [(sheet, layout) for sheet, layout in layouts if not layout.missing]
+    if all(layout.kind == "things" for _, layout in usable):
+        raise InputError(refusal(*pair) for pair in layouts)
+    # Notes are passed over, but a sheet that lacks just a column is a mistake.
+    if near := [
+        refusal(s, layout) for s, layout in layouts if layout.missing and len(layout.columns) > 1
+    ]:
+        raise InputError(near)
+    documents: dict[str, Assembly] = defaultdict(Assembly)
+    faults = Assembly()
+    with collector_paused():
+        for sheet, layout in sorted(
+            usable, key=lambda pair: list(_ROW_READERS).index(pair[1].kind)
+        ):
+            _read_rows(Table(sheet, layout, mapped.get("curve")), layout.kind, documents, faults)
+        faults.finished(source)
+        if not documents:
+            raise InputError(Problem("has headers but no rows", "Add rows below them.", source))
+        notes = [warning for sheet in sheets for warning in sheet.warnings] + [
+            Problem("this sheet was left out, as its headers fit no known kind", file=sheet.file)
+            for sheet, layout in layouts
+            if layout.missing
+        ]
+        next(iter(documents.values())).warnings += notes
+        return [
+            assembly.finished(f"{source}#{name}" if name else source)
+            for name, assembly in documents.items()
+        ]
+
+
+def _read_rows(table: Table, kind: str, documents: dict[str, Assembly], faults: Assembly) -> None:
+    column, read_row = table.columns.get("document"), _ROW_READERS[kind]
+    for line, cells in table.sheet.rows():
+        assembly = documents["" if column is None else cleaned(cells[column])]
+        row = Record(table, line, cells, assembly)
+        try:
+            if column is not None:
+                row.needed("document")
+            read_row(row)
+        except Unusable as fault:
+            faults.refuse([assembly.roster.quote.problem(fault.cause, fault.remedy)])

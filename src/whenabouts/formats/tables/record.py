@@ -1,0 +1,148 @@
+"""One row of a table, read by role, and the statements that it makes."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import cached_property
+
+from whenabouts.errors import Unusable
+from whenabouts.formats.assembly import Assembly
+from whenabouts.formats.tables.cells import Values, is_blank
+from whenabouts.formats.tables.layout import Layout
+from whenabouts.formats.tables.sheets import Sheet, header_key
+from whenabouts.model.claims import Claim
+from whenabouts.model.model import Kind, Thing
+from whenabouts.model.notation import parse_value
+from whenabouts.model.statements import Quote, Statement
+from whenabouts.model.units import NANOSECONDS
+from whenabouts.model.values import Duration, Number, Value
+
+_NAMING = {"a", "b", "from", "to", "name", "task", "after", "sample", "layer", "label", "document"}
+_NAMING |= {"younger", "older", "relation", "curve"}
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\u200b\ufeff]")
+
+
+class Table:
+    """What the rows of one sheet share."""
+
+    def __init__(self, sheet: Sheet, layout: Layout, curve: str | None) -> None:
+        self.sheet, self.columns, self.curve = sheet, layout.columns, curve
+        self.values = Values(sheet, [i for role, i in self.columns.items() if role not in _NAMING])
+        self.others = [i for i in range(len(sheet.headers)) if i not in self.columns.values()]
+        self.units = {
+            role: sheet.units[i]
+            or (key if (key := header_key(sheet.headers[i])) in NANOSECONDS else "")
+            for role, i in self.columns.items()
+        }
+
+    def cells(self, role: str) -> list[str]:
+        return [cleaned(cells[self.columns[role]]) for _, cells in self.sheet.rows()]
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those of the tasks or contexts, which other rows refer to."""
+        return set(self.cells("task" if "task" in self.columns else "context"))
+
+
+def cleaned(cell: str) -> str:
+    if not (cell.isascii() and cell.isprintable()):
+        cell = unicodedata.normalize("NFC", " ".join(_UNSEEN.sub("", cell).split()))
+    return cell.strip()
+
+
+class Record:
+    def __init__(self, table: Table, line: int, cells: list[str], assembly: Assembly) -> None:
+        self.table, self.line, self.cells, self.assembly = table, line, cells, assembly
+        self.roster = assembly.roster
+        shown = zip(table.sheet.headers, map(cleaned, cells), strict=True)
+        self.roster.quote = self._quote([f"{header}: {cell}" for header, cell in shown if cell])
+
+    def text(self, role: str) -> str:
+        column = self.table.columns.get(role)
+        return "" if column is None else cleaned(self.cells[column])
+
+    def has(self, role: str) -> bool:
+        return not is_blank(self.text(role))
+
+    def needed(self, role: str) -> str:
+        if text := self.text(role):
+            return text
+        raise Unusable(f"the {self.header(role)} cell is empty", "Fill it in, or remove the row.")
+
+    def header(self, role: str) -> str:
+        columns = self.table.columns
+        return self.table.sheet.headers[columns[role]] if role in columns else role
+
+    def value(self, role: str, text: str | None = None, is_time: bool = False) -> Value:
+        """The cell, or `text` from it, with the unit or era that the header gives."""
+        text, unit = text or self.needed(role), self.table.units[role]
+        try:
+            value = self.table.values.read(text)
+            if not unit or not isinstance(value, Number):
+                return value
+            if unit in NANOSECONDS:
+                return value if is_time and unit == "years" else self._in_unit(value, unit)
+            return parse_value(f"{self.table.values.standard(text)} {unit}") if is_time else value
+        except Unusable as fault:
+            raise Unusable(
+                f"{self.header(role)} {text[:80]}: {fault.cause}", fault.remedy
+            ) from None
+
+    def _in_unit(self, number: Number, unit: str) -> Value:
+        """The first unit seen becomes the model's, so that questions can use bare numbers."""
+        own, _, _ = self.assembly.settings.setdefault("unit", (unit, self.roster.quote, 0))
+        return number if own == unit else Duration(number.amount, unit, number.circa)
+
+    def fraction(self, role: str) -> Fraction:
+        text = self.needed(role)
+        number = self.value(role, text.removesuffix("%"))
+        if not isinstance(number, Number) or number.amount < 0:
+            raise Unusable(f"{self.header(role)} {text} is not a probability", "Write 0.9 or 90%.")
+        return Fraction(number.amount, 100 if "%" in (text[-1], self.table.units[role]) else 1)
+
+    def thing(self, role: str, kind: Kind | None = None, unnamed: str = "") -> str:
+        """Declare the row's own thing, with its other columns as attributes."""
+        name, headers = self.text(role) or unnamed or self.needed(role), self.table.sheet.headers
+        others = (
+            (headers[i] or f"column {i + 1}", cleaned(self.cells[i])) for i in self.table.others
+        )
+        attributes = tuple(pair for pair in others if pair[1])
+        self.roster.declare(Thing(name, kind or "event", self.text("label"), attributes, not kind))
+        return name
+
+    def say(self, claim: Claim, *roles: str, item: str = "", certain: bool = False) -> None:
+        """Quote the cells of the `roles` or, if there are none, the row. `item` is of the last."""
+        quote = self.roster.quote
+        if roles:
+            shown = {self.header(role): self.text(role) for role in roles if self.text(role)}
+            shown |= {self.header(roles[-1]): item} if item else {}
+            quote = self._quote([f"{header}: {text}" for header, text in shown.items()])
+        self.assembly.statements.append(
+            Statement(claim, quote, None if certain else self._belief())
+        )
+
+    def _belief(self) -> Fraction | None:
+        if "probability" not in self.table.columns or not self.has("probability"):
+            return None
+        if (belief := self.fraction("probability")) > 1:
+            cause = f"{self.header('probability')} {self.text('probability')} is more than 1"
+            raise Unusable(cause, "Write 0.9 or 90%.")
+        return belief
+
+    def listed(self, role: str) -> list[str]:
+        """The names in a cell such as `4, 5` or `A B`."""
+        text, names = self.text(role), self.table.names
+        if text in names:
+            return [text] if text else []
+        parts = [] if is_blank(text) else [part.strip() for part in re.split(r"[,;|]", text)]
+        spaced = (
+            part.split() if names.issuperset(part.split()) and part not in names else [part]
+            for part in parts
+        )
+        return list(dict.fromkeys(name for found in spaced for name in found if name))
+
+    def warn(self, cause: str, remedy: str) -> None:
+        self.assembly.warnings.append(self.roster.quote.problem(cause, remedy))
+
+    def _quote(self, cells: list[str]) -> Quote:
+        return Quote(self.table.sheet.file, self.line, ", ".join(cells))

@@ -1,0 +1,97 @@
+"""Results as CSV or xlsx: the JSON's figures under the JSON's names. Text stays text."""
+
+import csv
+import io
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from whenabouts.answers.solution import Solution
+from whenabouts.errors import InputError, Problem
+from whenabouts.formats.writing import PathLike, write_file
+from whenabouts.model.relations import NAMES
+from whenabouts.report.json_lines import Json, json_line
+
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+_SHEET_ROWS = 1_048_575
+_LISTS = ("answers", "doubted", "dropped", "listed", "problems", "warnings")
+_OVERALL = ("status", "unit", "error", "seed", "optimal", "unique", "method", "notes")
+
+
+def write_results(solutions: Iterable[Solution], path: PathLike) -> None:
+    """A workbook has a sheet for each kind of result; in CSV the column `table` tells them apart."""
+    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
+        remedy = f"End its name with {', '.join(SUFFIXES)}."
+        raise InputError(Problem("results cannot be written in this format", remedy, str(path)))
+    tables = defaultdict(list)
+    for solution in solutions:
+        for table, row in _rows(json.loads(json_line(solution))):
+            cells = {key: _cell(value) for key, value in row.items()}
+            tables[table].append({"source": _cell(solution.source), **cells})
+    write_file(path, _workbook(tables) if suffix == ".xlsx" else _delimited(tables, suffix))
+
+
+def _rows(result: Json) -> Iterator[tuple[str, Json]]:
+    agreement = result.get("agreement", {})
+    suspects = agreement.pop("suspects", ())
+    overall = {key: result[key] for key in _OVERALL if key in result}
+    yield "summary", overall | agreement | result.get("timelines", {})
+    for name, summary in result.get("times", {}).items():
+        yield "times", {"name": name, **summary}
+    yield from (
+        ("critical", {"name": name, "p": p}) for name, p in result.get("critical", {}).items()
+    )
+    yield from ((table, row) for table in _LISTS for row in result.get(table, ()))
+    for number, conflict in enumerate(result.get("conflicts", ()), 1):
+        yield from (("conflicts", {"conflict": number, **quote}) for quote in conflict)
+    yield from (("suspects", suspect) for suspect in suspects)
+    for pair in result.get("relations", ()):
+        shares = {name: pair["p"].get(name, 0) for name in NAMES} if pair.get("p") else {}
+        yield "relations", {"a": pair["a"], "b": pair["b"], **shares}
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+def _headers(rows: Iterable[Json]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row))
+
+
+def _delimited(tables: dict[str, list[Json]], suffix: str) -> bytes:
+    rows = [{"table": table, **row} for table, rows in tables.items() for row in rows]
+    text, separator = io.StringIO(), "\t" if suffix == ".tsv" else ","
+    writer = csv.DictWriter(text, _headers(rows), delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    writer.writerows({key: _harmless(value) for key, value in row.items()} for row in rows)
+    content = text.getvalue()
+    return content.encode("ascii" if content.isascii() else "utf-8-sig")  # Excel needs the mark
+
+
+def _harmless(value: Any) -> Any:
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n＝＋－＠"))
+    return f"'{value}" if risky else value
+
+
+def _workbook(tables: dict[str, list[Json]]) -> bytes:
+    import xlsxwriter
+
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        bold = book.add_format({"bold": True})
+        for table, rows in tables.items():
+            headers = _headers(rows)
+            for part, first in enumerate(range(0, len(rows), _SHEET_ROWS)):
+                sheet = book.add_worksheet(f"{table} {part + 1}" if part else table)
+                sheet.write_row(0, 0, headers, bold)
+                sheet.freeze_panes(1, 0)
+                sheet.set_column(0, len(headers), 16)
+                for number, row in enumerate(rows[first : first + _SHEET_ROWS], 1):
+                    for column, value in enumerate(map(row.get, headers)):
+                        write = sheet.write_string if isinstance(value, str) else sheet.write
+                        write(number, column, value)
+    return content.getvalue()
