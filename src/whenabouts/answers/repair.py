@@ -10,7 +10,7 @@ from whenabouts.model.statements import Quote
 @dataclass(frozen=True, slots=True)
 class Dropped:
     quote: Quote
-    conflict: Conflict  # one that it was in
+    conflict: Conflict  # with statements that are kept; empty if none was proved minimal
     instead: str = ""  # what would fit in its place
 
 

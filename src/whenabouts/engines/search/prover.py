@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -50,6 +50,10 @@ class Prover:
         self._solver.set("auto_config", False, "relevancy", 0, "arith.solver", theory)
         self._send(claims)
 
+    @property
+    def statements(self) -> Set[int]:
+        return self._writer.statements.keys()
+
     def switched(self, formula: Formula) -> int:
         """A new statement number, under which the formula can be supposed."""
         number = next(self._spare)
@@ -76,6 +80,14 @@ class Prover:
     def core(self) -> set[int]:
         """After a refusal: the supposed statements that it rested on."""
         return set(map(int, re.findall(r"s(-?\d+)", self._solver.unsat_core().sexpr())))
+
+    def separate_cores(self, dropped: Set[int] = frozenset()) -> list[tuple[int, ...]]:
+        """Contradictory sets among the other statements, not minimal, until the rest can stand."""
+        standing, cores = sorted(self.statements - dropped), []
+        while standing and not self.allows(standing):
+            cores.append(tuple(sorted(core := self.core())))
+            standing = [statement for statement in standing if statement not in core]
+        return cores
 
     def times(self) -> dict[int, Exact]:
         """After a success: a time for each point that is mentioned."""

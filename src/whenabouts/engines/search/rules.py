@@ -2,10 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from whenabouts.engines.order.components import strong_components
-from whenabouts.model.formulas import ORIGIN, TRUE, AllOf, Bound, Formula, all_of, any_of, bounds_in
-from whenabouts.model.network import GIVEN, Choice, Network
+from whenabouts.model.formulas import (
+    ORIGIN,
+    TRUE,
+    AllOf,
+    Bound,
+    Formula,
+    all_of,
+    any_of,
+    bounds_in,
+    conjuncts,
+)
+from whenabouts.model.network import GIVEN, Choice, Edge, Network
 
 
 def rules_of(network: Network) -> list[Choice]:
@@ -15,6 +26,27 @@ def rules_of(network: Network) -> list[Choice]:
         Choice(formula, tuple(s for s in statements if s != GIVEN))
         for formula, statements in (*edges, *network.choices)
     ]
+
+
+def supposing(network: Network, claims: Iterable[tuple[Formula, int]]) -> Network:
+    """The network with further hard formulas, each under the number of a statement."""
+    edges, choices = list(network.edges), list(network.choices)
+    for formula, statement in claims:
+        for part in conjuncts(formula):
+            if isinstance(part, Bound):
+                edges.append(Edge(*part, statement))
+            else:
+                choices.append(Choice(part, (statement,)))
+    return replace(network, edges=tuple(edges), choices=tuple(choices))
+
+
+def formulas_by_statement(network: Network) -> defaultdict[int, list[Formula]]:
+    """What each statement says on its own."""
+    formulas = defaultdict(list)
+    for formula, statements in rules_of(network):
+        if len(statements) == 1:
+            formulas[statements[0]].append(formula)
+    return formulas
 
 
 def tangles(rules: Sequence[Choice]) -> list[list[Choice]]:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from whenabouts.engines.options import Options
 from whenabouts.engines.order.closure import Order, close
 from whenabouts.engines.search.prover import Prover
-from whenabouts.engines.search.ranges import Stretch, merged, stretch_of
 from whenabouts.engines.search.rules import rules_of
 from whenabouts.model.formulas import (
     ORIGIN,
@@ -20,7 +19,6 @@ from whenabouts.model.formulas import (
     all_of,
     conjuncts,
     holds,
-    negation,
 )
 from whenabouts.model.lowering.relations import relation_formula
 from whenabouts.model.network import GIVEN, Choice, Edge, Gap, Network, Span
@@ -29,6 +27,8 @@ from whenabouts.model.values import Exact
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+    from whenabouts.engines.bounds.ranges import Extent
 
 
 class Search:
@@ -57,11 +57,15 @@ class Search:
         chosen = (b for choice in self.network.choices for b in _reasons(choice.formula, times))
         return [*self.network.edges, *(Edge(*bound, GIVEN) for bound in chosen)]
 
-    def feasible(self, gap: Gap) -> tuple[Stretch, ...]:
-        """Every value that the gap can take, as separate stretches in rising order."""
-        found: tuple[Stretch, ...] = ()
-        while times := self.witness(all_of(negation(known.formula(gap)) for known in found)):
-            found = merged([*found, stretch_of(gap, self.branch(times), times)])
+    def feasible(self, gap: Gap) -> tuple[Extent, ...]:
+        """Every value that the gap can take, as separate extents in rising order."""
+        from whenabouts.engines.bounds.distances import Bounds
+        from whenabouts.engines.search.ranges import merged, outside
+
+        found: tuple[Extent, ...] = ()
+        while times := self.witness(all_of(outside(known, gap) for known in found)):
+            branch = Bounds(self.network.size, self.branch(times))
+            found = merged([*found, branch.extent(gap.a, gap.b)])
         return found
 
     def possible_relations(self, spans: Iterable[Span]) -> NDArray[np.uint16]:

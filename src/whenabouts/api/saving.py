@@ -1,0 +1,131 @@
+"""Models as files, in any format that can hold them."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from whenabouts.api.loading import as_model
+from whenabouts.engines import verdict
+from whenabouts.engines.options import Options
+from whenabouts.errors import InputError, Problem
+from whenabouts.formats import reading
+from whenabouts.formats.source import ReadOptions, Source
+from whenabouts.formats.writing import PathLike, refuse_to_overwrite, write_file
+from whenabouts.model.conditions import Relation
+from whenabouts.model.lowering.lower import lower
+from whenabouts.model.model import Model
+
+TIMEML = (".tml", ".xml")
+SUFFIXES = (".when", *TIMEML, ".csp", ".csv", ".tsv")
+log = logging.getLogger("whenabouts")
+
+
+class Inconsistent(InputError):
+    """Everything follows from a contradiction, so it has no closure or reduction worth having."""
+
+
+def save(
+    model: Model | PathLike,
+    path: PathLike,
+    *,
+    closure: bool = False,
+    reduce: bool = False,
+    force: bool = False,
+    timeout: float | None = None,
+) -> None:
+    """Write a model in the format that the suffix names: .when, .tml, .csp, .csv or .tsv.
+
+    `closure` adds the relations that follow, and `reduce` leaves out the statements that follow.
+    Raises `InputError` for what the format cannot hold and, unless `force`, for the model's own file.
+    """
+    target = Path(path)
+    models = [reshaped(as_model(model), target.suffix, closure, reduce, timeout)]
+    if not force:
+        refuse_to_overwrite(target, files_behind(models))
+    write_file(target, rendered(models, target, remark="" if reduce else "dropped"))
+
+
+def reshaped(
+    model: Model, suffix: str, closure: bool, reduce: bool, timeout: float | None
+) -> Model:
+    """The model's reduction or closure, for a file with this suffix."""
+    if not (closure or reduce):
+        return model
+    network, options = lower(model), Options(timeout=timeout)
+    if not verdict.is_consistent(network, options):
+        cause = "the statements conflict, so anything follows from them"
+        remedy = "See why with `whenabouts check`, or mend them with `whenabouts repair -o`."
+        raise Inconsistent(Problem(cause, remedy, model.source))
+    if reduce:
+        from whenabouts.engines.entailment.reduction import redundant
+
+        spare = redundant(network, options)
+        kept = (s for index, s in enumerate(model.statements) if index not in spare)
+        return replace(model, statements=tuple(kept))
+    from whenabouts.engines.entailment.closure import implied
+
+    added = implied(network, options)
+    if suffix.lower() in TIMEML:
+        from whenabouts.formats.writers.timeml import REL_TYPES
+
+        single = {mask for mask in REL_TYPES if mask.bit_count() == 1}
+        added = [s for s in added if isinstance(s.claim, Relation) and s.claim.mask in single]
+    return replace(model, statements=model.statements + tuple(added))
+
+
+def rendered(
+    models: Sequence[Model], target: Path, remark: str, options: ReadOptions | None = None
+) -> str | bytes:
+    """The content for `target`. Where the models' own file has that format, it is that, edited."""
+    suffix, file = target.suffix.lower(), file_of(models[0])
+    original = None
+    if Path(file).is_file() and (Path(file).suffix.lower() == suffix or suffix in TIMEML):
+        original = Source.open(file, options)
+    if original and suffix not in TIMEML:
+        from whenabouts.formats.writers.editing import edited
+
+        if (content := edited(original, models, target, remark)) is not None:
+            return content
+        log.info(f"{target} is written afresh, without the layout of {file}.")
+    if suffix not in SUFFIXES:
+        cause = f"cannot be written as {suffix or 'a file with no suffix'}"
+        raise InputError(Problem(cause, f"End its name in {', '.join(SUFFIXES)}.", str(target)))
+    if len(models) > 1 and suffix in (".when", *TIMEML):
+        cause = f"holds {len(models)} documents, and a {suffix} file holds one"
+        raise InputError(Problem(cause, f"Write to a folder, or name {models[0].source}.", file))
+    if suffix == ".when":
+        from whenabouts.formats.when.printer import to_text
+
+        return to_text(models[0], target.parent)
+    return _as_links([_pairwise(model) for model in models], suffix, original)
+
+
+def _as_links(models: list[Model], suffix: str, original: Source | None) -> str | bytes:
+    from whenabouts.formats.writers import gqr, pairs, timeml
+
+    if suffix in TIMEML:
+        is_timeml = original is not None and reading.format_of(original) == "timeml"
+        return timeml.timeml_bytes(models[0], original if is_timeml else None)
+    if suffix == ".csp":
+        return gqr.gqr_text(models)
+    return pairs.pairs_text(models, "," if suffix == ".csv" else "\t")
+
+
+def _pairwise(model: Model) -> Model:
+    if all(isinstance(statement.claim, Relation) for statement in model.statements):
+        return model
+    from whenabouts.engines.entailment.pairwise import pairwise
+
+    return pairwise(lower(model))
+
+
+def file_of(model: Model) -> str:
+    """The model's source without the name of its document."""
+    file = model.source.rpartition("#")[0]
+    return file if Path(file).is_file() and not Path(model.source).exists() else model.source
+
+
+def files_behind(models: Sequence[Model]) -> set[str]:
+    """Every file that the models were read from, included ones too."""
+    return {*map(file_of, models), *(s.quote.file for model in models for s in model.statements)}

@@ -1,0 +1,72 @@
+"""`whenabouts convert`."""
+
+from pathlib import Path
+
+import click
+
+from whenabouts.cli import options
+from whenabouts.cli.terminal import complain, say
+from whenabouts.errors import InputError, Undecided
+
+
+@click.command("convert")
+@options.paths
+@click.option(
+    "--output",
+    "-o",
+    required=True,
+    metavar="OUT",
+    help="A file that ends in .when, .tml, .csp, .csv or .tsv; or a folder.",
+)
+@click.option(
+    "--to",
+    type=click.Choice(["when", "tml", "csp", "csv", "tsv"]),
+    default="when",
+    show_default=True,
+    help="The format of the files, if OUT is a folder.",
+)
+@click.option("--closure", is_flag=True, help="Add every relation that follows.")
+@click.option("--reduce", is_flag=True, help="Leave out the statements that follow from others.")
+@options.force
+@options.common
+def command(
+    paths: tuple[str, ...],
+    output: str,
+    to: str,
+    closure: bool,
+    reduce: bool,
+    force: bool,
+    common: options.Common,
+) -> None:
+    """Write a model in another format, or its closure or reduction."""
+    from whenabouts.api.loading import documents, files_in, opened
+    from whenabouts.api.outputs import Outputs
+    from whenabouts.api.saving import Inconsistent, reshaped
+    from whenabouts.report.json_lines import encoded
+    from whenabouts.report.text.phrases import counted
+
+    outputs = Outputs(paths, output, force, common.reading, "", f".{to}")
+    suffix, highest = f".{to}" if outputs.is_folder else Path(output).suffix, 0
+    for file in files_in(paths):
+        result: dict[str, object] = {"source": file}
+        try:
+            read = documents(*opened(file, common.reading))
+            for warning in (warning for model in read for warning in model.warnings):
+                complain(f"warning: {warning}")
+            models = [reshaped(model, suffix, closure, reduce, common.timeout) for model in read]
+            written = list(outputs.write(models))
+        except (InputError, Undecided) as fault:
+            complain(str(fault) if isinstance(fault, InputError) else f"{file}: {fault}")
+            code = (
+                3 if isinstance(fault, Undecided) else 1 if isinstance(fault, Inconsistent) else 2
+            )
+            result["status"] = ("inconsistent", "error", "undecided")[code - 1]
+            highest = max(highest, code)
+        else:
+            size = sum(len(model.statements) for model in models)
+            result |= {"written": list(map(str, written)), "statements": size}
+            if not common.as_json:
+                say(f"{file}: {counted(size, 'statement')}. {outputs.summary(written)}\n")
+        if common.as_json:
+            say(encoded(result))
+    click.get_current_context().exit(highest)

@@ -1,0 +1,61 @@
+"""`whenabouts repair`."""
+
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import click
+
+from whenabouts.cli import options
+from whenabouts.cli.terminal import complain
+from whenabouts.errors import InputError
+
+if TYPE_CHECKING:
+    from whenabouts.answers.solution import Solution
+    from whenabouts.api.outputs import Outputs
+
+
+@click.command("repair")
+@options.paths
+@click.option("--output", "-o", metavar="OUT", help="Write what is left to this file or folder.")
+@click.option("--why", is_flag=True, help="Find each conflict, however long that takes.")
+@options.force
+@options.alpha
+@options.common
+def command(
+    paths: tuple[str, ...],
+    output: str | None,
+    why: bool,
+    force: bool,
+    alpha: float,
+    common: options.Common,
+) -> None:
+    """Find the fewest statements to drop, or the least believed, so that the rest can hold."""
+    from whenabouts.api.repairing import repair
+    from whenabouts.cli.running import run
+
+    afterwards = None
+    if output is not None:
+        from whenabouts.api.outputs import Outputs
+
+        afterwards = partial(_write, Outputs(paths, output, force, common.reading, "dropped"))
+    run(paths, partial(repair, alpha=alpha, why=why, timeout=common.timeout), common, afterwards)
+
+
+def _write(outputs: "Outputs", solutions: list["Solution"]) -> None:
+    from whenabouts.api.saving import file_of
+
+    problems, written = [], []
+    for file, group in groupby(solutions, lambda solution: file_of(solution.model)):
+        repairs = [solution.repair for solution in group]
+        if not all(repairs):
+            complain(f"{file} has no repair, so it is not written.")
+            continue
+        try:
+            written += outputs.write([repair.model for repair in repairs if repair])
+        except InputError as fault:
+            problems += fault.problems
+    if written:
+        complain(outputs.summary(written))
+    if problems:
+        raise InputError(problems)

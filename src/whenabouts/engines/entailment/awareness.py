@@ -1,0 +1,86 @@
+"""Temporal awareness: how many of each side's reduced links the other states or entails."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from whenabouts.answers.score import Score, Tally
+from whenabouts.engines import verdict
+from whenabouts.engines.entailment.pairwise import pairwise
+from whenabouts.engines.options import Options
+from whenabouts.engines.order.closure import Order, close
+from whenabouts.engines.repair.beliefs import at_their_word
+from whenabouts.engines.search.rules import formulas_by_statement, supposing
+from whenabouts.errors import InputError, Problem
+from whenabouts.model.conditions import Relation
+from whenabouts.model.formulas import Formula, all_of, negation
+from whenabouts.model.lowering.lower import lower
+from whenabouts.model.model import Model
+from whenabouts.model.network import GIVEN, Network
+from whenabouts.model.relations import inverse
+from whenabouts.model.statements import Statement
+
+
+class Link(NamedTuple):
+    wording: object  # the same, whichever way round it is said
+    formula: Formula
+
+
+def awareness(gold: Model, system: Model, options: Options) -> Score:
+    first, second = _links_of(gold), _links_of(system)
+    things = {thing.name: thing for thing in system.things + gold.things}
+    network = at_their_word(lower(Model(gold.source, tuple(things.values()), first + second)))
+    formulas = formulas_by_statement(network)
+    links = [Link(_wording(s), all_of(formulas[i])) for i, s in enumerate(first + second)]
+    bare = network.hard_part(())
+    truth = _Side(links[: len(first)], bare, options)
+    claims = _Side(links[len(first) :], bare, options)
+    return Score(truth.verifies(claims), claims.verifies(truth))
+
+
+def _links_of(model: Model) -> tuple[Statement, ...]:
+    if all(isinstance(statement.claim, Relation) for statement in model.statements):
+        return model.statements
+    if (network := lower(replace(model, questions=()))).axis is not None:
+        cause = "has numbers, and temporal awareness compares only order"
+        raise InputError(Problem(cause, "Score a file of relations.", model.source))
+    return pairwise(network).statements
+
+
+def _wording(statement: Statement) -> object:
+    if isinstance(link := statement.claim, Relation):
+        return min((link.a, link.mask, link.b), (link.b, inverse(link.mask), link.a))
+    return link
+
+
+class _Side:
+    """One file, reduced in its own order. A link that contradicts is counted but not accepted."""
+
+    def __init__(self, links: list[Link], bare: Network, options: Options) -> None:
+        self.accepted, self.options = bare, options
+        self.order: Order | None = close(bare.size, bare.edges)
+        self.stated = {link.wording for link in links}
+        self.reduced = []
+        for link in links:
+            if not self._entails(link.formula):
+                options.check_time()
+                self.reduced.append(link)
+                wider = self._with(link.formula)
+                order = close(wider.size, wider.edges)
+                if order and (not wider.choices or verdict.is_consistent(wider, options)):
+                    self.accepted, self.order = wider, order
+
+    def verifies(self, other: "_Side") -> Tally:
+        found = [
+            link.wording in self.stated or self._entails(link.formula) for link in other.reduced
+        ]
+        return Tally(sum(found), len(found))
+
+    def _entails(self, formula: Formula) -> bool:
+        if self.order and (settled := self.order.settles(formula)) is not None:
+            return settled
+        if not self._with(formula).choices:
+            return False  # the closure of a conjunction is complete for conjunctions
+        return not verdict.is_consistent(self._with(negation(formula)), self.options)
+
+    def _with(self, formula: Formula) -> Network:
+        return supposing(self.accepted, [(formula, GIVEN)])

@@ -1,0 +1,27 @@
+"""What each statement claims when taken at its word, and what it costs to drop."""
+
+import math
+
+from whenabouts.engines.search.rules import supposing
+from whenabouts.model.formulas import any_of
+from whenabouts.model.network import Network
+
+
+def at_their_word(network: Network) -> Network:
+    """The network with each doubted condition, and each vote's favourite, made hard."""
+    favourites = [
+        (any_of(o for o, p in zip(outcomes, chances, strict=True) if p == max(chances)), statement)
+        for outcomes, chances, statement in network.doubts
+    ]
+    return supposing(network, favourites) if favourites else network
+
+
+def costs_of(network: Network) -> dict[int, float]:
+    """Minus the log of the chance that a statement is wrong. A plain one outweighs all of those."""
+    doubted = {
+        doubt.statement: math.log(wrong.denominator) - math.log(wrong.numerator)
+        for doubt in network.doubts
+        if (wrong := 1 - max(doubt.chances))
+    }
+    plain = 1 + math.ceil(sum(doubted.values()))
+    return dict.fromkeys(range(len(network.model.statements)), plain) | doubted

@@ -1,0 +1,52 @@
+"""A hitting set as an integer programme, for tangles too large for plain branching."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from threading import Thread
+from typing import Any
+
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.sparse import csr_array
+
+from whenabouts.engines.options import Options
+from whenabouts.errors import Undecided
+
+SOLVED, INFEASIBLE = 0, 2
+
+
+def solved(
+    conflicts: Sequence[frozenset[int]],
+    costs: Mapping[int, float],
+    avoided: frozenset[int] | None,
+    options: Options,
+) -> frozenset[int] | None:
+    """The cheapest hitting set that leaves out part of `avoided`; None if there is none."""
+    statements, columns = np.unique([s for c in conflicts for s in c], return_inverse=True)
+    starts = np.cumsum([0, *map(len, conflicts)])
+    rows = [LinearConstraint(csr_array((np.ones(len(columns)), columns, starts)), lb=1)]
+    if avoided is not None:
+        rows.append(LinearConstraint(np.isin(statements, list(avoided)), ub=len(avoided) - 1))
+    options.check_time()
+    settings = {"mip_rel_gap": 0, "time_limit": options.seconds_left()}
+    prices = [costs[statement] for statement in statements.tolist()]
+    result = _interruptibly(
+        c=prices, constraints=rows, integrality=1, bounds=Bounds(0, 1), options=settings
+    )
+    if result.status not in (SOLVED, INFEASIBLE):
+        raise Undecided(f"The search for the cheapest repair stopped: {result.message}")
+    return frozenset(statements[result.x > 0.5].tolist()) if result.status == SOLVED else None
+
+
+def _interruptibly(**problem: Any) -> Any:
+    """The solver is deaf to Ctrl-C, so it runs in a thread that the program can leave behind."""
+    outcome: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(milp(**problem))
+        except Exception as fault:
+            outcome.set_exception(fault)
+
+    Thread(target=work, daemon=True).start()
+    return outcome.result()

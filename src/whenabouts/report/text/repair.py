@@ -1,0 +1,33 @@
+"""What a repair drops, why, and what would fit instead."""
+
+from whenabouts.answers.solution import Solution
+from whenabouts.report.text.phrases import and_more, place, quoted
+
+DROPPED_SHOWN = 25
+QUOTES_SHOWN = 12  # of each conflict
+_CHEAPEST = {
+    True: "No other repair is as cheap.",
+    False: "No repair is cheaper, but another is as cheap.",
+    None: "No repair is cheaper. The time ran out before it was known if another is as cheap.",
+}
+
+
+def lines(solution: Solution) -> list[str]:
+    repair, source = solution.repair, solution.source
+    if repair is None or not repair.dropped:
+        return []
+    shown = []
+    for drop in repair.dropped[:DROPPED_SHOWN]:
+        shown.append(f"Drop {place(drop.quote, source)}: {drop.quote.text}")
+        if others := [quote for quote in drop.conflict if quote is not drop.quote]:
+            shown += ["  It conflicts with:", *quoted(others[:QUOTES_SHOWN], source)]
+            shown += and_more(len(others), QUOTES_SHOWN, "statement")
+        elif drop.conflict:
+            shown.append("  It cannot be true.")
+        else:
+            shown.append("  It conflicts with the rest; --why searches on for a minimal conflict.")
+        if drop.instead:
+            shown.append(f"  What would fit: {drop.instead}")
+    shown += and_more(len(repair.dropped), DROPPED_SHOWN, "statement")
+    unproved = "The time ran out: this repair works, but is not proved the cheapest."
+    return [*shown, _CHEAPEST[repair.unique] if repair.optimal else unproved]
