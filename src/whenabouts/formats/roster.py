@@ -76,11 +76,11 @@ class Roster:
             self.described[thing.name] = Thing(thing.name, thing.kind, label, attributes)
 
     def things(self) -> tuple[Thing, ...]:
+        plain = Thing("")
         return tuple(
-            Thing(name, entry.kind or "event", known.label, known.attributes, not entry.kind)
-            if (known := self.described.get(name))
-            else Thing(name, entry.kind or "event", "", (), not entry.kind)
-            for name, entry in self.entries.items()
+            Thing(name, e.kind or "event", known.label, known.attributes, not (e.kind or e.lasting))
+            for name, e in self.entries.items()
+            for known in [self.described.get(name, plain)]
         )
 
     def _known(self, name: str, kind: Kind | None) -> Entry:

@@ -21,7 +21,7 @@ _OVERALL = ("status", "unit", "error", "seed", "optimal", "unique", "method", "n
 
 
 def write_results(solutions: Iterable[Solution], path: PathLike) -> None:
-    """A workbook has a sheet for each kind of result; in CSV the column `table` tells them apart."""
+    """Each kind of result gets a sheet or, in CSV, its own word in the column `table`."""
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         remedy = f"End its name with {', '.join(SUFFIXES)}."
         raise InputError(Problem("results cannot be written in this format", remedy, str(path)))

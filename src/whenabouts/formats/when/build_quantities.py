@@ -29,22 +29,25 @@ class Shift(NamedTuple):
 
 class QuantityBuilder:
     def __init__(self, roster: Roster) -> None:
-        self.roster = roster
+        self.roster, self.instant = roster, roster.instant
 
     def plan(self, node: Any) -> Plan:
         if node is None:
             return lambda words: None
         if isinstance(node, lark.Token):
-            word = itemgetter(node.start_pos)
-            return (
-                (lambda words: lexer.keyword(word(words))) if node.type in lexer.CLASSES else word
-            )
+            word = itemgetter(node.start_pos or 0)
+            is_keyword = node.type in lexer.CLASSES
+            return (lambda words: lexer.keyword(word(words))) if is_keyword else word
         build, parts = getattr(self, node.data), [self.plan(child) for child in node.children]
         match parts:  # spelt out, as a comprehension would cost more than the building
-            case [first]:
-                return lambda words: build(first(words))
-            case [first, second]:
-                return lambda words: build(first(words), second(words))
+            case [a]:
+                return lambda words: build(a(words))
+            case [a, b]:
+                return lambda words: build(a(words), b(words))
+            case [a, b, c]:
+                return lambda words: build(a(words), b(words), c(words))
+            case [a, b, c, d]:
+                return lambda words: build(a(words), b(words), c(words), d(words))
         return lambda words: build(*[part(words) for part in parts])
 
     def spelled(self, word: str) -> str:
@@ -79,9 +82,6 @@ class QuantityBuilder:
         raise Unusable(
             "a probability must lie between 0% and 100%", "Write one such as 90% or 0.9."
         )
-
-    def instant(self, name: str) -> Point:
-        return self.roster.instant(name)
 
     def endpoint(self, name: str, part: Any) -> Point:
         self.roster.mention(name, "clock" if part == ".offset" else "event")

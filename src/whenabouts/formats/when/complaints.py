@@ -1,32 +1,39 @@
 """Why a line does not parse, in plain words."""
 
 import difflib
+from collections.abc import Iterable
 
+from whenabouts.errors import Unusable
 from whenabouts.formats.when import words as lexer
 from whenabouts.formats.when.syntax import END, Stuck
 from whenabouts.model import relations
+from whenabouts.model.notation import parse_value
 
 _DESCRIPTIONS = {
-    "RELATION": "a relation such as before",
-    "OPERATOR": "a comparison such as = or <",
+    "RELATION": "a relation (such as before)",
+    "OPERATOR": "a comparison (such as <)",
     "NAME": "a name",
-    "VALUE": "a number, date or duration",
+    "VALUE": "a value",
     "PERCENT": "a percentage",
-    "PART": ".start, .end or .duration",
+    "PART": "a part (.start, .end, .duration)",
     "QUOTED": "a file name in quotes",
-    "EXTREME": "latest(…) or earliest(…)",
-    "CHAIN": "order or succession",
+    "EXTREME": "'latest', 'earliest'",
+    "CHAIN": "'order', 'succession'",
+    "DIRECTION": "'increases', 'decreases', 'is constant'",
     END: "the end of the line",
 }
-_IMPLIED = {  # what goes without saying beside the key
-    "OPERATOR": {"=", "+", "-"},
-    "VALUE": {"+", "-"},
-    "PART": {".duration"},
-    "NAME": {"p", "error", "correlation", "horizon", "trend", "shape", "if"},
-    "RELATION": {"not", "from", "sampled", "until", "{", "~", "between"},
+_IMPLIED = {  # what would only be clutter beside the key
+    "OPERATOR": "= + -",
+    "VALUE": "+ -",
+    "PART": ".duration",
+    "NAME": "p error correlation horizon trend shape if",
+    "DIRECTION": "is",
+    "in": f"not from sampled {{ ~ between and or , ) then {END}",
+    "and": "until ( + -",
+    "±": "PART",
 }
-_OPENERS = ("event", "instant", "clock", "unit", "circa", "zone", "include", "prior", "ask")
-_OPENERS += ("require", "horizon", "error", "correlation", "always", "eventually")  # type: ignore[assignment]
+_OPENERS = "event instant clock unit circa zone include prior ask require horizon always eventually"
+_QUOTES = 'A name with spaces or signs goes in "quotes".'
 
 
 def complaint(words: list[str], stuck: Stuck) -> tuple[str, str]:
@@ -34,34 +41,51 @@ def complaint(words: list[str], stuck: Stuck) -> tuple[str, str]:
     expected = _in_words(stuck.expected) if stuck.index else "a statement or a question"
     if stuck.index == len(words):
         return f"the line ends too soon: expected {expected}", ""
-    word = words[stuck.index]
-    if not lexer.readings(word):
+    word = words[stuck.index][:40]
+    if not stuck.expected:
+        remedy = f'Give one value, already added up; or, if it is a name, write "{word}".'
+        return f"{word} could be a value or a name", remedy
+    if not lexer.readings(words[stuck.index]):
         return "this quotation mark is never closed", "Close it on the same line."
-    return f"expected {expected}, but found '{word[:40]}'", _remedy(words, stuck)
+    return f"expected {expected}, but found {word!r}", _remedy(words, stuck)
+
+
+def culprit(words: list[str], cause: str) -> int:
+    """The word that a fault in a well-formed line is most likely about."""
+    for index, word in enumerate(words):
+        try:
+            if "VALUE" in lexer.readings(word):
+                parse_value(word)
+        except Unusable as fault:
+            if fault.cause == cause:
+                return index
+    subject = cause.removeprefix("no statement mentions ") + " "
+    return next((i for i, word in enumerate(words) if subject.startswith(word.strip('"') + " ")), 0)
 
 
 def _in_words(terminals: frozenset[str]) -> str:
-    shown = terminals.difference(*(_IMPLIED.get(terminal, ()) for terminal in terminals))
+    shown = terminals.difference(*(_IMPLIED.get(terminal, "").split() for terminal in terminals))
     choices = [text for terminal, text in _DESCRIPTIONS.items() if terminal in shown]
     choices += [f"'{terminal}'" for terminal in sorted(shown & lexer.LITERALS)]
     return " or ".join(filter(None, (", ".join(choices[:-1]), "".join(choices[-1:]))))
 
 
 def _remedy(words: list[str], stuck: Stuck) -> str:
-    word = "".join(words[stuck.index : stuck.index + 1 + (words[stuck.index] == ".")])
+    before, word, after = ["", *words, ""][stuck.index : stuck.index + 3]
     keywords = [w for found in sorted(stuck.expected) for w in lexer.CLASSES.get(found, [found])]
-    guesses = _like(word, [keyword for keyword in keywords if keyword.islower()])
-    if not guesses and stuck.index <= 2:
-        guesses = [opener for opener in _like(words[0], _OPENERS) if opener != words[0].lower()]
-    if guesses:
-        return f"Did you mean '{guesses[0]}'?"
+    if guess := _like(word + after if word == "." else word, filter(str.islower, keywords)):
+        return guess
+    if stuck.index <= 2 and words[0].lower() not in _OPENERS.split():
+        guess = _like(words[0], _OPENERS.split())
+    if word == "," and (before[-1:] + after[:1]).isdigit():
+        return "Write numbers with a decimal point and no thousands marks."
+    if "VALUE" in stuck.expected and after in (".duration", "-"):
+        return "A length can be compared with a value, but not with another length."
     if "RELATION" in stuck.expected and word.isalpha():
-        return (
-            f"The relations are: {', '.join(relations.MASKS)}. "
-            'A name with spaces or signs goes in "quotes".'
-        )
-    return 'A name with spaces or signs goes in "quotes".' if "PART" in stuck.expected else ""
+        return guess or f"The relations are: {', '.join(relations.MASKS)}. {_QUOTES}"
+    return guess or (_QUOTES if "PART" in stuck.expected and not before.isdigit() else "")
 
 
-def _like(word: str, keywords: list[str] | tuple[str, ...]) -> list[str]:
-    return difflib.get_close_matches(word[:40].lower(), keywords, n=1, cutoff=0.7)
+def _like(word: str, keywords: Iterable[str]) -> str:
+    found = difflib.get_close_matches(word[:40].lower(), list(keywords), n=1, cutoff=0.7)
+    return f"Did you mean '{found[0]}'?" if found else ""

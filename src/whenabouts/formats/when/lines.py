@@ -1,6 +1,12 @@
-"""One line at a time. Lark sees each shape of line once; later ones reuse its plan."""
+"""One line at a time.
 
+Long files repeat a few patterns, so two things are remembered. Lines that differ only in their
+digits are cut into words at the same places, and lark sees each shape of line once.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from whenabouts import limits
@@ -9,12 +15,16 @@ from whenabouts.formats.roster import Roster
 from whenabouts.formats.when import syntax
 from whenabouts.formats.when.build_lines import LineBuilder
 from whenabouts.formats.when.build_quantities import Plan
-from whenabouts.formats.when.complaints import complaint
-from whenabouts.formats.when.words import Typed, columns, readings, split
+from whenabouts.formats.when.complaints import complaint, culprit
+from whenabouts.formats.when.words import Typed, readings, spans
 from whenabouts.model.statements import Question
 
+_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
+_MOST_PATTERNS = 20_000
 
-class _Planned(NamedTuple):
+
+class _Pattern(NamedTuple):
+    cut: Callable[[str], Sequence[str]]
     build: Plan
     is_question: bool
 
@@ -23,7 +33,8 @@ class LineReader:
     def __init__(self, roster: Roster) -> None:
         self.roster = roster
         self.builder = LineBuilder(roster)
-        self.plans: dict[syntax.Shape, _Planned] = {}
+        self.patterns: dict[bytes, _Pattern] = {}
+        self.plans: dict[syntax.Shape, tuple[Plan, bool]] = {}
 
     def read(self, line: str, file: str, number: int) -> Any:
         """What the line says: a statement, a question, a setting or nothing.
@@ -33,40 +44,51 @@ class LineReader:
         if len(line) > limits.LINE_CHARACTERS:
             cause = f"the line is longer than {limits.LINE_CHARACTERS:,} characters"
             raise InputError(Problem(cause, "Write one statement a line.", file, number))
-        words = split(text := line.strip())
-        comment = words.pop() if words and words[-1].startswith(("#", "```")) else ""
-        if not words:
+        code, _, comment = (text := line.strip()).partition("#")
+        if not code:
             return None
-        roster, builder = self.roster, self.builder
-        quote = roster.quote = Typed(file, number, text, None, comment and comment[1:].strip())
+        key = code.encode("utf-8", "surrogatepass").translate(_DIGITS_ALIKE)
         try:
-            shape = tuple(map(readings, words))
-            build, is_question = self.plans.get(shape) or self._plan(shape)
+            if (pattern := self.patterns.get(key)) is None:
+                places = spans(text)
+                if not places:
+                    return None
+                pattern = self._pattern(text, places)
+                if places[-1].stop > len(code):  # the first # is inside quotes
+                    comment = text[places[-1].stop :].partition("#")[2]
+                elif len(self.patterns) < _MOST_PATTERNS:
+                    self.patterns[key] = pattern
+            cut, build, is_question = pattern
+            quote = self.roster.quote = Typed(file, number, text, None, comment.strip())
             if is_question:
-                return _worded(build(words), comment) if roster.closed else quote
-            builder.provisional = False
-            said = build(words)
-        except Unusable as fault:
-            raise InputError(quote.problem(fault.cause, fault.remedy)) from None
-        except syntax.Stuck as stuck:
-            starts = columns(text.removesuffix(comment).rstrip())
-            column = starts[stuck.index] + len(line) - len(line.lstrip())
-            raise InputError(
-                Problem(*complaint(words, stuck), file, number, column, line)
-            ) from None
-        return quote if builder.provisional else said
+                return _worded(build(cut(text))) if self.roster.closed else quote
+            self.builder.provisional = False
+            said = build(cut(text))
+        except (Unusable, syntax.Stuck) as fault:
+            raise InputError(_located(fault, line, file, number)) from None
+        return quote if self.builder.provisional else said
 
-    def _plan(self, shape: syntax.Shape) -> _Planned:
-        tree = syntax.tree_of(shape)
-        planned = _Planned(self.builder.plan(tree), tree.data in ("ask", "require"))
-        self.plans[shape] = planned
-        return planned
+    def _pattern(self, text: str, places: list[slice]) -> _Pattern:
+        shape = tuple([readings(text[place]) for place in places])
+        if shape not in self.plans:
+            tree = syntax.tree_of(shape)
+            self.plans[shape] = self.builder.plan(tree), tree.data in ("ask", "require")
+        return _Pattern(itemgetter(*places, slice(0)), *self.plans[shape])  # always a tuple
 
 
-def _worded(question: Question, comment: str) -> Question:
-    text = question.quote.text.removesuffix(comment)
-    words = split(text)
-    doubted = question.required is not None and ":" in words
-    return replace(
-        question, text=text[columns(text)[words.index(":") + 1 if doubted else 1] - 1 :].strip()
-    )
+def _located(fault: Unusable | syntax.Stuck, line: str, file: str, number: int) -> Problem:
+    places = spans(text := line.strip())
+    words = [text[place] for place in places]
+    if isinstance(fault, Unusable):
+        index, (cause, remedy) = culprit(words, fault.cause), (fault.cause, fault.remedy)
+    else:
+        index, (cause, remedy) = fault.index, complaint(words, fault)
+    start = places[index].start if index < len(places) else places[-1].stop
+    return Problem(cause, remedy, file, number, line.index(text) + start + 1, line)
+
+
+def _worded(question: Question) -> Question:
+    places = spans(text := question.quote.text)
+    words = [text[place] for place in places]
+    first = words.index(":") + 1 if ":" in words else 1
+    return replace(question, text=text[places[first].start : places[-1].stop])

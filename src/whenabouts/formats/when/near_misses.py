@@ -1,4 +1,4 @@
-"""Warnings about names that are used once and look like a slip for another."""
+"""Warnings about names that are used once and look like slips."""
 
 import re
 from collections import defaultdict
@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from whenabouts.errors import Problem
 from whenabouts.formats.roster import Entry
+from whenabouts.model.claims import Measured
+from whenabouts.model.conditions import Between, Limit
+from whenabouts.model.statements import Statement
 
 # What tells the members of a series apart: k1 and k2, phase_a and phase_b, layerII and layerIII.
 _SERIAL = re.compile(r"\d+|(?<=[_ \d])(?:[^\W\d_]|[ivx]+|[IVX]+)(?![^\W_])|(?<=[a-z])[A-Z]+\b")
@@ -38,6 +41,20 @@ def near_misses(entries: Mapping[str, Entry]) -> Iterator[Problem]:
             f"{name} is used only once, and is very like {meant[name]}",
             f"Did you mean {meant[name]}? If not, declare {name}.",
         )
+
+
+def numerals_as_names(
+    entries: Mapping[str, Entry], statements: list[Statement]
+) -> Iterator[Problem]:
+    """`1666 before fire` makes an event of 1666, which among dates may not be what was meant."""
+    numerals = [name for name in entries if name.isdecimal()]
+    if 0 < len(numerals) <= 2 and any(
+        isinstance(getattr(s, "claim", None), Limit | Between | Measured) for s in statements
+    ):
+        for name in numerals:
+            if entries[name].once and not entries[name].kind:
+                remedy = f"For a time, put it last, as in: x after {name}. Or declare it."
+                yield entries[name].quote.problem(f"{name} is read as an event's name", remedy)
 
 
 def _groups(names: set[str] | list[str]) -> list[list[str]]:

@@ -1,7 +1,6 @@
 """`.when` text as a model."""
 
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -13,9 +12,10 @@ from whenabouts.formats.source import ReadOptions, Source
 from whenabouts.formats.when.build_lines import Setting
 from whenabouts.formats.when.includes import Includes
 from whenabouts.formats.when.lines import LineReader
-from whenabouts.formats.when.near_misses import near_misses
+from whenabouts.formats.when.near_misses import near_misses, numerals_as_names
+from whenabouts.formats.when.words import Typed
 from whenabouts.model.model import Model
-from whenabouts.model.priors import Prior
+from whenabouts.model.priors import BirthDeath, Prior
 from whenabouts.model.statements import Question, Quote, Statement
 
 
@@ -117,13 +117,22 @@ class _Script:
         self.reader.builder.first_pass = False
         questions = self._read_again(self.waiting)
         assembly.warnings += near_misses(assembly.roster.entries)
+        assembly.warnings += numerals_as_names(assembly.roster.entries, assembly.statements)
         assembly.roster.closed = True
+        self._check_own_rates()
         self._read_again(questions)
         if questions:
             said = assembly.statements
             assembly.questions += [item for item in said if isinstance(item, Question)]
             assembly.statements = [item for item in said if isinstance(item, Statement)]
         return assembly.finished(source)
+
+    def _check_own_rates(self) -> None:
+        prior, quote, _ = self.assembly.settings.get("prior", (None, None, 0))
+        for name, _, _ in prior.own_rates if isinstance(prior, BirthDeath) else ():
+            if isinstance(quote, Typed) and name not in self.assembly.roster.entries:
+                cause = f"no statement mentions {name}"
+                self.assembly.refuse([quote.problem(cause, "Check its spelling, or declare it.")])
 
     def _read_again(self, waiting: Iterable[tuple[int, Quote]]) -> list[tuple[int, Quote]]:
         still_waiting = []
@@ -138,5 +147,5 @@ class _Script:
         return still_waiting
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line.rstrip("\n") for line in io.StringIO(text.removeprefix("\ufeff"), newline=None))
+def _lines(text: str) -> list[str]:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")

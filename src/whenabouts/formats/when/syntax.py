@@ -21,7 +21,10 @@ _NESTING = {"bracketed", "negated", "modal", "until", "if_then"}
 
 
 class Stuck(Exception):
-    """No reading of the word at `index` fits; any terminal in `expected` would have."""
+    """No reading of the word at `index` fits; any terminal in `expected` would have.
+
+    If nothing is `expected`, the word could be read both as a name and as a number.
+    """
 
     def __init__(self, index: int, expected: frozenset[str]) -> None:
         self.index, self.expected = index, expected
@@ -36,6 +39,7 @@ def tree_of(shape: Shape) -> lark.Tree[lark.Token]:
     if _nesting(tree) > limits.NESTING:
         raise _too_deep()
     _check_bare_names(tree)
+    _check_numerals(tree, shape)
     return tree
 
 
@@ -43,9 +47,24 @@ def _check_bare_names(tree: lark.Tree[lark.Token]) -> None:
     """A name alone is a condition only beside a modal operator, or as the whole of a question."""
     rules = {node.data for node in tree.iter_subtrees()}
     if "holds" in rules and not rules & {"modal", "until"} and rules - {"ask", "holds", "name"}:
-        names = (node.scan_values(bool) for node in tree.find_data("holds"))
-        first = min(next(tokens).start_pos for tokens in names)
+        first = min(map(_first_word, tree.find_data("holds")))
         raise Stuck(first + 1, frozenset({"RELATION", "OPERATOR", "PART", "lasts"}))
+
+
+def _check_numerals(tree: lark.Tree[lark.Token], shape: Shape) -> None:
+    """`102 - 101 = 5` is about two instants, but `x = 1200 + 30` is likelier a sum."""
+    points = [node for node in tree.iter_subtrees() if node.data in ("instant", "endpoint")]
+    numerals = [p for p in points if p.data == "instant" and "VALUE" in shape[_first_word(p)]]
+    if numerals and len(numerals) < len(points):
+        sums = (n for n in tree.iter_subtrees() if n.data in ("later", "earlier", "difference"))
+        terms = {id(term) for node in sums for term in node.children}
+        for numeral in numerals:
+            if id(numeral) in terms:
+                raise Stuck(_first_word(numeral), frozenset())
+
+
+def _first_word(node: lark.Tree[lark.Token]) -> int:
+    return next(node.scan_values(bool)).start_pos or 0
 
 
 def _chosen_readings(shape: Shape) -> list[str]:

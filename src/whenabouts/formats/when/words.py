@@ -47,12 +47,12 @@ _WORD = re.compile(
         ]
     )
 )
-split = _WORD.findall
 
 
-def columns(line: str) -> list[int]:
-    """Where each word begins, and last where the line ends, counting from 1."""
-    return [word.start() + 1 for word in _WORD.finditer(line)] + [len(line) + 1]
+def spans(text: str) -> list[slice]:
+    """Where each word lies. A comment is no word, nor is a Markdown fence."""
+    words = _WORD.finditer(text)
+    return [slice(*word.span()) for word in words if not word[0].startswith(("#", "```"))]
 
 
 @functools.lru_cache(1024)
@@ -105,11 +105,12 @@ def quoted(text: str) -> str:
     return '"' + re.sub(r"[\0-\x1f\x85\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text) + '"'
 
 
+@functools.lru_cache(4096)
 def written(name: str) -> str:
     """A name, in quotes unless it can only be read as a name."""
     return (
         name
-        if name and readings(name) == "NAME ANYTHING" and split(name) == [name]
+        if name and readings(name) == "NAME ANYTHING" and _WORD.fullmatch(name)
         else quoted(name)
     )
 
