@@ -8,3 +8,6 @@ INCLUDED_FILES = 1_000
 POINTS = 4_000_000
 THINGS_PAIRED_UNASKED = 1_000  # larger models get all pairs only on request
 THINGS_PAIRED = 5_000
+POINTS_IN_TIMELINES = 20_000  # counted or listed
+TIMELINES_LISTED = 100_000_000  # streamed
+TIMELINES_KEPT = 1_000_000  # by --top or --sample

@@ -41,6 +41,7 @@ class Solution:
     answers: tuple[Answer, ...] = ()
     timelines: Count | None = None
     listed: tuple[Listed, ...] = ()
+    listed_optimal: bool | None = None  # whether those are proved to be the most probable
     draws: Draws | None = None
     error: float | None = None  # the largest standard error of any probability; 0 if exact
     seed: int | None = None

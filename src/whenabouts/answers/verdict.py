@@ -1,6 +1,7 @@
 """Whether the statements can all be true, and which cannot."""
 
-from collections import Counter
+import heapq
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -15,28 +16,34 @@ Conflict = tuple[Quote, ...]
 
 @dataclass(frozen=True, slots=True)
 class Blame:
-    """The conflicts that share one statement."""
+    """The conflicts that share one statement, or one person's records."""
 
     culprit: Quote
     conflicts: tuple[Conflict, ...]
 
 
 def by_culprit(conflicts: Iterable[Conflict]) -> tuple[Blame, ...]:
-    """Group conflicts under the statement that is in most of them, and so on with the rest."""
-    remaining = dict.fromkeys(conflicts)
-    containing: dict[Quote, list[Conflict]] = {}
-    for conflict in remaining:
+    """Group conflicts under the statement or person in most of them, and so on with the rest."""
+    listed = list(conflicts)
+    mentions: dict[Quote | str, list[tuple[int, Quote]]] = defaultdict(list)
+    for number, conflict in enumerate(listed):
         for quote in conflict:
-            containing.setdefault(quote, []).append(conflict)
-    counts = Counter({quote: len(found) for quote, found in containing.items()})
-    groups = []
-    # Counts only fall, so one pass for each count from the highest down finds each maximum.
-    for most in range(max(counts.values(), default=0), 0, -1):
-        for quote in [quote for quote, count in counts.items() if count == most]:
-            if counts[quote] == most:
-                group = tuple(found for found in containing[quote] if found in remaining)
-                groups.append(Blame(quote, group))
-                for conflict in group:
-                    del remaining[conflict]
-                    counts.subtract(conflict)
+            mentions[quote.about or quote].append((number, quote))
+    grouped: set[int] = set()
+
+    def standing(place: int) -> tuple[int, int, int]:
+        found = suspects[place] = [item for item in suspects[place] if item[0] not in grouped]
+        return -len(dict(found)), -len(found), place
+
+    suspects, groups = list(mentions.values()), []
+    queue = sorted(map(standing, range(len(suspects))))
+    while len(grouped) < len(listed) and queue:
+        was = heapq.heappop(queue)
+        if (now := standing(was[2])) != was:  # counts only fall, so stale ones can wait till now
+            heapq.heappush(queue, now)
+            continue
+        numbers, quotes = zip(*suspects[now[2]], strict=True)
+        culprit = Counter(quotes).most_common(1)[0][0]
+        groups.append(Blame(culprit, tuple(listed[number] for number in dict.fromkeys(numbers))))
+        grouped.update(numbers)
     return tuple(groups)

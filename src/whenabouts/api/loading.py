@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats import reading
@@ -27,23 +28,33 @@ def add(model: Model, text: str) -> Model:
 
 
 def load(
-    path: PathLike,
+    path: PathLike | Any,
     *,
     format: str | None = None,
     columns: Mapping[str, str] | None = None,
     rules: Mapping[str, str] | None = None,
     dates: bool = False,
 ) -> Model:
-    """The one model in a file of any supported format. `path#name` picks one of several."""
+    """The one model in a file of any supported format, a data frame or a list of records.
+
+    `path#name` picks one of a file's several documents.
+    """
+    if not isinstance(path, str | os.PathLike):
+        from whenabouts.formats.tables.reader import read_records
+
+        return _only(read_records(path, columns or {}), "<records>")
     return one_model(path, ReadOptions(format, columns or {}, rules or {}, dates))
 
 
 def one_model(path: PathLike, options: ReadOptions | None = None) -> Model:
-    models = documents(*opened(path, options))
+    return _only(documents(*opened(path, options)), os.fspath(path))
+
+
+def _only(models: list[Model], source: str) -> Model:
     if len(models) != 1:
         example = f", such as {models[0].source}" if models else ""
         cause = f"holds {len(models)} documents, where one is needed"
-        raise InputError(Problem(cause, f"Name one{example}.", os.fspath(path)))
+        raise InputError(Problem(cause, f"Name one{example}.", source))
     return models[0]
 
 

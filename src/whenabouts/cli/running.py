@@ -32,13 +32,15 @@ def run(
     job: Job,
     common: Common,
     afterwards: Callable[[list[Solution]], None] | None = None,
+    stream: Callable[[Solution, str | bytes], Iterable[str | bytes]] | None = None,
 ) -> NoReturn:
     """Print every document's result, and exit with the highest status.
 
     `job` must pickle, as it may run in another process. `afterwards` gets all the solutions.
+    `stream` turns a solution and its usual output into the pieces to print instead.
     """
     files = list(files_in(paths))
-    finish = partial(_printed, common.as_json, len(files) > 1, afterwards is not None)
+    finish = partial(_printed, common.as_json, len(files) > 1, bool(afterwards or stream))
     task, workers = Task(job, finish, common.resume), Workers(common.jobs, common.scheduler)
     statuses: Counter[str] = Counter()
     highest, solutions = 0, []
@@ -47,10 +49,12 @@ def run(
             for result in results:
                 if result.complaints:
                     say(result.complaints, error=True)
-                say(result.output)
+                kept = result.solution
+                for piece in stream(kept, result.output) if stream and kept else [result.output]:
+                    say(piece)
                 statuses[result.status] += 1
                 highest = max(highest, result.exit_status)
-                solutions += [result.solution] if result.solution else []
+                solutions += [kept] if kept and afterwards else []
             progress.advance()
         if afterwards is not None:
             afterwards(solutions)

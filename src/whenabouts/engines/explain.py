@@ -8,8 +8,8 @@ from whenabouts.answers.summary import Summary
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.order.conflicts import minimised
-from whenabouts.model.formulas import AnyOf, Bound, Formula, comparison, conjuncts, negation
-from whenabouts.model.network import Choice, Edge, Gap, Network, Query
+from whenabouts.model.formulas import AnyOf, Formula, comparison, negation
+from whenabouts.model.network import Gap, Network, Query
 
 
 def explained(network: Network, query: Query, answer: Answer, options: Options) -> Answer:
@@ -50,7 +50,7 @@ def _refutation(network: Network, formula: Formula, options: Options) -> tuple[i
     """A short, minimal list of statements that rule the formula out; None if they do not."""
     supposed = len(network.model.statements)
     cases = formula.parts if isinstance(formula, AnyOf) else (formula,)
-    networks = [_supposing(network, case, supposed) for case in cases]
+    networks = [network.supposing(case, supposed) for case in cases]
     chain: dict[int, None] = {}
     for case in networks:
         if not (conflicts := verdict.find_conflicts(case, options)):
@@ -71,10 +71,3 @@ def _refutation(network: Network, formula: Formula, options: Options) -> tuple[i
             )
         ),
     )
-
-
-def _supposing(network: Network, formula: Formula, statement: int) -> Network:
-    parts = conjuncts(formula)
-    edges = tuple(Edge(*part, statement) for part in parts if isinstance(part, Bound))
-    choices = tuple(Choice(part, (statement,)) for part in parts if not isinstance(part, Bound))
-    return replace(network, edges=network.edges + edges, choices=network.choices + choices)

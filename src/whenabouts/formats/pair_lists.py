@@ -1,39 +1,46 @@
 """Headerless lists of labelled pairs: MATRES, TimeBank-Dense and TDDiscourse."""
 
-import csv
+import re
+import unicodedata
 from collections.abc import Iterator
+from itertools import dropwhile, islice
 
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats import labels
 from whenabouts.formats.source import Source
+from whenabouts.formats.tables import grids
 from whenabouts.model.conditions import Relation
 from whenabouts.model.model import Model, Thing
 from whenabouts.model.statements import Quote, Statement
 
 SCHEMES = {6: labels.MATRES, 4: labels.DENSE}  # by the number of cells in a row
+INSTANCE = re.compile(r"(?:ei)?([0-9]+)(?:\.0)?")
 
 
 def recognises(source: Source) -> bool:
-    """Whether the first row, not being a header, is a labelled pair."""
-    _, cells = next(_rows(source.text[:4096]), (0, []))
-    return (
-        bool(cells)
-        and labels.normalised(cells[-1]) in SCHEMES.get(len(cells), ())
-        and (any(map(str.isdigit, cells[-2])))
-    )
+    """Whether the first full row, not being a header, is a labelled pair."""
+    try:
+        _, cells = next(dropwhile(_is_title, islice(_rows(source), 20)), (0, [""]))
+    except InputError:
+        return False
+    is_label = labels.normalised(cells[-1]) in SCHEMES.get(len(cells), ())
+    return is_label and any(map(str.isdigit, cells[-2]))
 
 
 def read(source: Source) -> list[Model]:
     documents: dict[str, tuple[dict[str, Thing], list[Statement]]] = {}
     problems: list[Problem] = []
-    for line, cells in _rows(source.text):
+    for line, cells in dropwhile(_is_title, _rows(source)):
         quote = Quote(source.name, line, " ".join(cells))
-        if (scheme := SCHEMES.get(len(cells))) is None or not all(cells):
+        if (scheme := SCHEMES.get(len(cells))) is None:
             remedy = "Give document, id, id and label; or document, two verbs, two numbers, label."
-            problems.append(quote.problem(f"this row has {sum(map(bool, cells))} cells", remedy))
+            problems.append(quote.problem(f"this row has {len(cells)} cells", remedy))
         elif (mask := scheme.get(labels.normalised(cells[-1]))) is None:
             remedy = f"Use one of {', '.join(scheme)}."
             problems.append(quote.problem(f"unknown relation {cells[-1]!r}", remedy))
+        elif scheme is labels.MATRES and not all(map(INSTANCE.fullmatch, cells[3:5])):
+            remedy = "Its fourth and fifth cells hold whole numbers, such as 415 for ei415."
+            problems.append(quote.problem("this row lacks an instance's number", remedy))
         else:
             things, statements = documents.setdefault(cells[0], ({}, []))
             a, b = pair = _things(cells)
@@ -42,6 +49,8 @@ def read(source: Source) -> list[Model]:
             statements.append(Statement(Relation(a.name, mask, b.name), quote))
     if problems:
         raise InputError(problems)
+    if not documents:
+        raise source.error("holds no labelled pair", "Give one on each row.")
     return [
         Model(f"{source.name}#{name}", tuple(things.values()), tuple(statements))
         for name, (things, statements) in documents.items()
@@ -51,15 +60,19 @@ def read(source: Source) -> list[Model]:
 def _things(cells: list[str]) -> list[Thing]:
     if len(cells) == 4:
         return [Thing(name) for name in cells[1:3]]
-    numbers = (number.removeprefix("ei") for number in cells[3:5])
+    numbers = (INSTANCE.sub(r"\1", number) for number in cells[3:5])
     return [Thing(f"ei{n}", label=verb) for verb, n in zip(cells[1:3], numbers, strict=True)]
 
 
-def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
-    lines = text.splitlines()
-    separator = max(
-        "\t,;| ", key=lambda mark: min(3, next(filter(str.strip, lines), "").count(mark))
-    )
-    for line, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1):
-        if joined := "\t".join(cell.strip() for cell in cells).rstrip("\t"):
-            yield line, joined.split("\t")
+def _is_title(row: grids.Row) -> bool:
+    return len(row[1]) < 3
+
+
+def _rows(source: Source) -> Iterator[grids.Row]:
+    """Without the empty cells, since no cell of a pair may be empty."""
+    separator = grids.separator_of(source.text)
+    for line, cells in grids.text_rows(source, separator if separator in source.text else " "):
+        if filled := [
+            unicodedata.normalize("NFKC", cell).strip() for cell in cells if cell.strip()
+        ]:
+            yield line, filled

@@ -1,6 +1,6 @@
 """Lowered conditions: `and` and `or` over bounds on the difference of two numbered points."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -59,6 +59,14 @@ def negation(formula: Formula) -> Formula:
         return Bound(formula.b, formula.a, -formula.limit, not formula.strict)
     join = any_of if isinstance(formula, AllOf) else all_of
     return join(map(negation, formula.parts))
+
+
+def substituted(formula: Formula, replacement: Callable[[Bound], Formula]) -> Formula:
+    """The formula with each bound replaced, and simplified where that makes a part constant."""
+    if isinstance(formula, Bound):
+        return replacement(formula)
+    join = all_of if isinstance(formula, AllOf) else any_of
+    return join(substituted(part, replacement) for part in formula.parts)
 
 
 def comparison(a: int, b: int, operator: str, limit: Exact = 0) -> Formula:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from whenabouts.model.axis import Axis
 from whenabouts.model.densities import Density
-from whenabouts.model.formulas import Formula
+from whenabouts.model.formulas import Bound, Formula, conjuncts
 from whenabouts.model.model import Model
 from whenabouts.model.statements import Question
 from whenabouts.model.values import Exact
@@ -47,6 +47,10 @@ class Doubt(NamedTuple):
     outcomes: tuple[Formula, ...]
     chances: tuple[Fraction, ...]
     statement: int
+
+    @property
+    def favourite(self) -> int:
+        return self.chances.index(max(self.chances))
 
 
 class Weight(NamedTuple):
@@ -147,6 +151,14 @@ class Network:
     @property
     def size(self) -> int:
         return len(self.point_names)
+
+    def supposing(self, formula: Formula, statement: int = GIVEN) -> "Network":
+        """The same network with one more hard condition."""
+        parts = conjuncts(formula)
+        edges = tuple(Edge(*part, statement) for part in parts if isinstance(part, Bound))
+        blamed = () if statement == GIVEN else (statement,)
+        choices = tuple(Choice(part, blamed) for part in parts if not isinstance(part, Bound))
+        return replace(self, edges=self.edges + edges, choices=self.choices + choices)
 
     def hard_part(self, kept: Container[int]) -> "Network":
         """Only the edges and choices of these statements: enough to decide consistency."""

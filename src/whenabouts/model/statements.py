@@ -18,6 +18,7 @@ class Quote:
     text: str  # with its trailing comment, if any
     id: str | None = None  # the file's own id, such as a TLINK's `lid`
     comment: str = ""  # what a printer writes after `#`
+    about: str = ""  # whom the record concerns, such as a person in a family tree
 
     def problem(self, cause: str, remedy: str = "") -> Problem:
         return Problem(cause, remedy, self.file, self.line, text=self.text)

@@ -63,7 +63,8 @@ def _fields(solution: Solution) -> Json:
             warnings=list(map(_problem, solution.model.warnings)),
             conflicts=[[quote_json(q, source) for q in found] for found in solution.conflicts],
             culprits=[
-                quote_json(blame.culprit, source) | {"conflicts": len(blame.conflicts)}
+                quote_json(blame.culprit, source)
+                | _given(conflicts=len(blame.conflicts), about=blame.culprit.about)
                 for blame in by_culprit(solution.conflicts)
             ],
         ),
@@ -81,6 +82,7 @@ def _fields(solution: Solution) -> Json:
             answers=[_answer(answer, axis, source) for answer in solution.answers],
             timelines=solution.timelines and _count(solution.timelines),
             listed=[listed_json(listed, source) for listed in solution.listed],
+            listed_optimal=solution.listed_optimal,
             labels=solution.relations and {t.name: t.label for t in things if t.label},
             error=solution.error,
             seed=solution.seed,
@@ -100,8 +102,11 @@ def _problem(problem: Problem) -> Json:
 
 
 def _chance(p: Probability | None, error: float) -> Json:
-    short = isinstance(p, Fraction) and p.denominator < 10**100
-    return {"p": probability(p), "error": error, **_given(fraction=(short and str(p)) or None)}
+    fields = {"p": probability(p), "error": error}
+    if isinstance(p, Fraction) and 0 < p < 1e-300:  # too small for a float
+        return fields | {"log10_p": math.log10(p.numerator) - math.log10(p.denominator)}
+    short = isinstance(p, Fraction) and not error and p.denominator < 10**100
+    return fields | {"fraction": str(p)} if short else fields
 
 
 def _position(value: Position | None, axis: Axis, is_time: bool) -> str | int | float | None:

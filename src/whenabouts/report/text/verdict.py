@@ -26,13 +26,17 @@ def headline(solution: Solution) -> str:
 def conflict_lines(solution: Solution) -> list[str]:
     source, lines = solution.source, []
     groups = by_culprit(solution.conflicts)
-    for blame in groups[:CULPRITS_SHOWN]:
+    # Each person's records are a separate thing to mend, so all are shown.
+    shown = [g for rank, g in enumerate(groups) if rank < CULPRITS_SHOWN or g.culprit.about]
+    for blame in shown:
         culprit, count = blame.culprit, len(blame.conflicts)
-        if count > 1:
+        if culprit.about:
+            lines.append(f"{culprit.about}: {counted(count, 'conflict')}")
+        elif count > 1:
             lines.append(f"{count:,} conflicts share {place(culprit, source)}: {culprit.text}")
         for conflict in blame.conflicts[:CONFLICTS_SHOWN]:
             alone = len(conflict) == 1
             lines.append("  This cannot be true:" if alone else "  These cannot all be true:")
             lines += quoted(conflict, source)
         lines += and_more(count, CONFLICTS_SHOWN, "conflict")
-    return lines + and_more(len(groups), CULPRITS_SHOWN, "group")
+    return lines + and_more(len(groups), len(shown), "group")
