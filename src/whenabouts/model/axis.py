@@ -19,6 +19,7 @@ class Axis:
     kind: Literal["number", "calendar", "clock"] = "number"
     unit: str | None = None  # of every position and length in the network and the answers
     bare_unit: str | None = None  # of a length written with none
+    bare_times: bool = True  # whether a bare number can stand for a time
     origin: int = 0  # counted as a `Moment` is, and near the data so that floats keep their digits
     even: Literal["", "years", "months"] = ""  # which all have one length on this axis
     precision: str = "days"  # the finest unit written

@@ -1,5 +1,6 @@
 """The ways of writing a date. Each form is a pattern, and a function of its groups."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
@@ -130,6 +131,15 @@ def _year(digits: str, written: str) -> Moment:
 def _decade(digits: str, written: str | None) -> Moment:
     era = _era(written)
     return years(_astronomical(digits, era) - 9 * era.startswith("B"), 10, era)
+
+
+def check_decade(moment: Moment) -> None:
+    """Not a fault of spelling, as 1800s is also a length."""
+    if moment.precision == "decades" and (found := re.search(r"(\d\d)00['’]?[sS]$", moment.text)):
+        raise Unusable(
+            f"{moment.text} is ambiguous: it may be a decade or a century",
+            f"Write {found[1]}0X for the decade, or {found[1]}XX for the century.",
+        )
 
 
 def _century(ordinal: str, word: str, written: str | None) -> Moment:

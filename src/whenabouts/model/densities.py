@@ -1,5 +1,6 @@
 """Lowered densities: a family and exact parameters in the axis's unit."""
 
+import functools
 from typing import NamedTuple
 
 from whenabouts.model.values import Exact
@@ -17,6 +18,14 @@ FAMILIES = {
     "weibull": {"shape": "ratio", "scale": "size"},
     "student": {"centre": "place", "scale": "spread", "df": "ratio"},
 }
+
+Role = bool | None  # whether a value is a time, as against a length; None for a ratio
+
+
+@functools.cache
+def roles(family: str, of_time: bool) -> tuple[Role, ...]:
+    kinds = FAMILIES.get(family, {}).values()
+    return tuple(None if kind == "ratio" else of_time and kind == "place" for kind in kinds)
 
 
 class Density(NamedTuple):

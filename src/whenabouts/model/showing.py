@@ -15,6 +15,7 @@ _SHORT = {
     "microseconds": "µs",
     "nanoseconds": "ns",
 }
+_DECIMAL = ("seconds", "milliseconds", "microseconds", "nanoseconds")
 
 
 def number(amount: Exact | float, spread: float | None = None) -> str:
@@ -36,19 +37,17 @@ def length(amount: Exact | float, spread: float | None, unit: str, any_unit: boo
         return counted(number(amount, spread), unit)
     size = abs(amount) * NANOSECONDS[unit]
     exact = not isinstance(amount, float) and not spread
-    if (
-        exact
-        and unit in _SHORT
-        and unit != "hours"
-        and size >= MINUTE * (1 + 59 * (unit == "minutes"))
-    ):
+    if exact and NANOSECONDS[unit] < HOUR <= size:
         return "-" * (amount < 0) + _in_parts(round(size))
     if any_unit and size:
-        fits = (u for u in ("years", "days", *_SHORT) if max(size, 0) >= 2 * NANOSECONDS[u])
-        suited = next(fits, "nanoseconds")
-        if not exact or (suited == "years" and unit == "days"):
-            scale = NANOSECONDS[unit] / NANOSECONDS[suited]
+        choices = ("years", unit, *_DECIMAL) if exact else ("years", "days", *_SHORT)
+        fitting = [choice for choice in choices if size >= 2 * NANOSECONDS[choice]]
+        suited = max(fitting, key=NANOSECONDS.__getitem__, default=unit)
+        if suited != unit and not (exact and suited in _DECIMAL and unit not in _DECIMAL):
+            scale = Fraction(NANOSECONDS[unit], NANOSECONDS[suited])
             amount, spread, unit = amount * scale, spread and spread * scale, suited
+        if exact and unit == "years" and 100 % Fraction(amount).denominator:
+            amount = float(amount)  # a count of days, whose decimals say little
     text = number(amount, spread)
     return f"{text} {_SHORT[unit]}" if unit in _SHORT else counted(text, unit)
 

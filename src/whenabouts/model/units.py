@@ -1,5 +1,7 @@
 """Units of time. A year is the Gregorian mean of 365.2425 days, and a month a twelfth of it."""
 
+import functools
+
 from whenabouts.model.values import Exact, ratio
 
 SECOND = 10**9
@@ -27,6 +29,7 @@ NANOSECONDS = {name: size for name, (size, _) in _UNITS.items()}
 SPELLINGS = {word: name for name, (_, words) in _UNITS.items() for word in (name, *words.split())}
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def converted(amount: Exact, unit: str, target: str) -> Exact:
     return amount if unit == target else ratio(amount * NANOSECONDS[unit], NANOSECONDS[target])
 

@@ -1,18 +1,15 @@
 """Values as exact positions and lengths on the model's axis."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from whenabouts.errors import Unusable
 from whenabouts.model import dates, zones
 from whenabouts.model.axis import Axis
 from whenabouts.model.lowering.draft import Draft
-from whenabouts.model.notation import parse_value, value_text
+from whenabouts.model.notation import value_text
 from whenabouts.model.units import NANOSECONDS, YEAR, converted
 from whenabouts.model.values import Duration, Exact, Moment, Number, Value, ratio
 
-_SECONDS = re.compile(r"(?:\D+)?(\d+)s")  # 1850s is a decade, unless a length is wanted
 _CIRCA_SD = {
     "millennia": Duration(500, "years"),
     "centuries": Duration(50, "years"),
@@ -22,52 +19,6 @@ _CIRCA_SD = {
     "days": Duration(3, "days"),
     "minutes": Duration(5, "minutes"),
 }
-
-
-def in_company(values: list[Value], as_times: Sequence[bool]) -> list[Value]:
-    """One statement's values, each bare number with its companion's unit or era."""
-    if all(isinstance(value, Number) for value in values):
-        return values
-    for place, value in enumerate(values):
-        if not as_times[place] and isinstance(value, Moment):
-            if found := _SECONDS.fullmatch(value.text):
-                values[place] = Duration(int(found[1]), "seconds", value.circa)
-            elif place and as_times[0] and isinstance(values[0], Number) and value.era:
-                values[0] = _with_era(values[0], value)  # as in 2450 ± 30 BP
-                values[place] = Duration(_written_number(value), "years")
-    for place, value in enumerate(values):
-        if isinstance(value, Number):
-            for other in (*range(place + 1, len(values)), *range(place)):
-                companion, alike = values[other], as_times[place] == as_times[other]
-                if isinstance(companion, Duration) and alike:
-                    values[place] = Duration(value.amount, companion.unit, value.circa)
-                    break
-                if isinstance(companion, Moment) and alike and _lends_era(companion, other > place):
-                    values[place] = _with_era(value, companion)
-                    break
-    return values
-
-
-def _lends_era(companion: Moment, comes_later: bool) -> bool:
-    """`700 to 600 BCE` is plain, but the 14 of `44 BCE to 14` is not."""
-    if companion.era[:2] == "BC" and companion.precision == "years" and not comes_later:
-        raise Unusable(
-            f"a bare year after {companion.text} is ambiguous: it may be BCE or CE", "Add its era."
-        )
-    return companion.precision == "years" and bool(companion.era)
-
-
-def _with_era(number: Number, companion: Moment) -> Value:
-    return parse_value(f"{value_text(number)} {companion.era}")
-
-
-def _written_number(year: Moment) -> Exact:
-    found = re.fullmatch(r"([\d,]+) ?(?:cal)?[ .BCEADP]+", year.text, re.IGNORECASE)
-    if not found:
-        raise Unusable(
-            f"{year.text} is a time, where a length is needed", "Write it like 10 years."
-        )
-    return int(found[1].replace(",", ""))
 
 
 def length(draft: Draft, value: Value, beside: Value | None = None) -> Exact:
@@ -107,7 +58,7 @@ def period(draft: Draft, value: Value) -> tuple[Exact, Exact]:
     if isinstance(value, Moment):
         return _moment(draft, axis, value)
     if axis.kind == "number":
-        if isinstance(value, Number) and (axis.bare_unit or axis.precision or not axis.unit):
+        if isinstance(value, Number) and axis.bare_times:
             return value.amount, value.amount
         position = length(draft, value)
         return position, position
@@ -143,15 +94,13 @@ def _moment(draft: Draft, axis: Axis, moment: Moment) -> tuple[Exact, Exact]:
             f"{moment.text} does not fit the model's other times, which are {have[axis.kind]}",
             "Give it its date." if axis.kind == "calendar" else "Write all the times in one way.",
         )
-    if moment.precision == "decades" and (found := re.search(r"(\d\d)00['’]?s$", moment.text)):
-        raise Unusable(
-            f"{moment.text} is ambiguous: it may be a decade or a century",
-            f"Write {found[1]}0X for the decade, or {found[1]}XX for the century.",
-        )
+    dates.check_decade(moment)
     start, end = moment.start, moment.end
     if axis.zone or moment.zone:
         zone = _zone(draft, axis, moment)
         start, end = (zones.to_universal(time, zone, start == end) for time in (start, end))
+    if axis.even == "months":
+        note(draft, "Time is counted in calendar years, with each month a twelfth of one.")
     first = axis.position(start)
     return first, first if start == end else axis.position(end)
 

@@ -2,22 +2,19 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from whenabouts.errors import Unusable
-from whenabouts.model import calendars, dates, tabulated
-from whenabouts.model.axis import Axis
 from whenabouts.model.claims import Measured
-from whenabouts.model.densities import FAMILIES, Density
+from whenabouts.model.densities import FAMILIES, Density, roles
 from whenabouts.model.formulas import TRUE, Formula, all_of, any_of, comparison
-from whenabouts.model.lowering import amounts
+from whenabouts.model.lowering import amounts, tables
+from whenabouts.model.lowering.company import counts_down, in_company
 from whenabouts.model.lowering.draft import Draft
-from whenabouts.model.lowering.survey import beside
 from whenabouts.model.network import Gap, Measurement
 from whenabouts.model.notation import value_text
-from whenabouts.model.statements import Quote, Statement
-from whenabouts.model.units import DAY, converted
-from whenabouts.model.values import Duration, Exact, Moment, Number, Value, ratio
+from whenabouts.model.statements import Statement
+from whenabouts.model.values import Exact, Number, Value, ratio
 
 _BOUNDED = ("uniform", "triangular", "pert")
 _POSITIVE = ("exponential", "lognormal", "gamma", "weibull")
@@ -27,9 +24,9 @@ _NAMES = {"sd": "standard deviation", "df": "number of degrees of freedom"}
 def lower_measured(draft: Draft, index: int, statement: Statement, claim: Measured) -> None:
     gap = draft.points.gap(claim.quantity, claim.clock)
     if claim.family == "table":
-        density = _table(draft, gap, claim.arguments, statement.quote)
+        density = tables.table(draft, gap, claim.arguments, statement.quote)
     elif claim.family == "radiocarbon":
-        density = _radiocarbon(draft, gap, claim.arguments, statement.quote)
+        density = tables.radiocarbon(draft, gap, claim.arguments, statement.quote)
     else:
         values = _arguments(claim, gap.is_time)
         density = _density(draft, claim.family, values, gap.is_time)
@@ -57,7 +54,7 @@ def inside(gap: Gap, start: Exact, end: Exact) -> Formula:
     return all_of((upper, comparison(gap.a, gap.b, ">=", start)))
 
 
-def _arguments(claim: Measured, as_time: bool) -> list[Value]:
+def _arguments(claim: Measured, as_time: bool) -> Sequence[Value]:
     if (kinds := FAMILIES.get(claim.family)) is None:
         known = ", ".join((*FAMILIES, "table", "radiocarbon"))
         raise Unusable(f"there is no density named {claim.family}", f"Use one of: {known}.")
@@ -67,13 +64,10 @@ def _arguments(claim: Measured, as_time: bool) -> list[Value]:
             f"{claim.family} takes {len(kinds)} value{'s' * (len(kinds) > 1)}",
             f"Write {claim.family}({', '.join(kinds)}).",
         )
-    roles = [as_time and kind == "place" for kind in kinds.values() if kind != "ratio"]
-    first = claim.family == "weibull"  # its ratio comes first, and student's last
-    values[first : first + len(roles)] = amounts.in_company(values[first:][: len(roles)], roles)
-    return values
+    return in_company(values, roles(claim.family, as_time))
 
 
-def _density(draft: Draft, family: str, values: list[Value], as_time: bool) -> Density:
+def _density(draft: Draft, family: str, values: Sequence[Value], as_time: bool) -> Density:
     if as_time and family in _POSITIVE and draft.axis and draft.axis.kind != "number":
         raise Unusable(
             f"{family} describes a length, and dates have no zero to measure it from",
@@ -81,9 +75,9 @@ def _density(draft: Draft, family: str, values: list[Value], as_time: bool) -> D
         )
     parameters = []
     for value, (name, kind) in zip(values, FAMILIES[family].items(), strict=True):
-        if kind == "ratio" and not isinstance(value, Number):
-            raise Unusable(f"the {_NAMES.get(name, name)} has no unit", "Give a bare number.")
-        if kind == "ratio" and isinstance(value, Number):
+        if kind == "ratio":
+            if not isinstance(value, Number):
+                raise Unusable(f"the {_NAMES.get(name, name)} has no unit", "Give a bare number.")
             amount = value.amount
         elif as_time and (kind == "place" or (kind == "size" and family in _POSITIVE)):
             amount = amounts.centre(draft, value)
@@ -108,13 +102,6 @@ def _density(draft: Draft, family: str, values: list[Value], as_time: bool) -> D
             parameters[0] = amounts.period(draft, values[0])[0]
             parameters[-1] = amounts.period(draft, values[-1])[1]
     return Density(family, tuple(parameters))
-
-
-def counts_down(first: Value, last: Value) -> bool:
-    """Whether these are years BCE or BP with the smaller number first, which people also write."""
-    if not isinstance(first, Moment) or not isinstance(last, Moment):
-        return False
-    return first.era == last.era and "B" in first.era and last.start < first.start
 
 
 def _only_value(density: Density) -> Exact | None:
@@ -156,44 +143,3 @@ def _decimal(knot: float) -> Exact:
 def _stretch(gap: Gap, low: Exact, high: Exact, has_low: bool, has_high: bool) -> Formula:
     lower = comparison(gap.a, gap.b, ">=" if has_low else ">", low)
     return all_of((lower, comparison(gap.a, gap.b, "<=" if has_high else "<", high)))
-
-
-def _table(draft: Draft, gap: Gap, arguments: Sequence[Value | str], quote: Quote) -> Density:
-    if len(arguments) != 1 or not isinstance(arguments[0], str):
-        raise Unusable("table takes one file name", 'Write table("file.csv").')
-    place = amounts.centre if gap.is_time else amounts.length
-    rows = tabulated.read_table(beside(quote, arguments[0]))
-    knots, heights = zip(*sorted((place(draft, at), height) for at, height in rows), strict=True)
-    if any(left == right for left, right in pairwise(knots)):
-        raise Unusable(f"{arguments[0]} lists a value twice", "Give each value one density.")
-    return tabulated.tabulated([knot - knots[0] for knot in knots], heights, knots[0])
-
-
-def _radiocarbon(draft: Draft, gap: Gap, arguments: Sequence[Value | str], quote: Quote) -> Density:
-    """A year cal BP lies at the middle of its calendar year."""
-    numbers = [_radiocarbon_years(value) for value in arguments if not isinstance(value, str)]
-    if not (2 <= len(numbers) == len(arguments) - 1 <= 4 and isinstance(arguments[2], str)):
-        raise Unusable(
-            "radiocarbon takes an age, its deviation and a curve, then perhaps a reservoir offset",
-            'Write radiocarbon(age, sd, "intcal20.14c") or radiocarbon(age, sd, "…", offset, sd).',
-        )
-    axis = draft.axis or Axis()
-    if not gap.is_time:
-        raise Unusable("radiocarbon dates a time, not a length", "Use it for an instant or an end.")
-    age, sd, offset, offset_sd = (*numbers, 0.0, 0.0)[:4]
-    if sd <= 0 or offset_sd < 0:
-        raise Unusable("a standard deviation is negative or zero", "Give one above zero.")
-    total = (sd**2 + offset_sd**2) ** 0.5
-    ages, heights = tabulated.calibrated(age - offset, total, beside(quote, arguments[2]))
-    peak = ages[heights.index(max(heights))]
-    shift = amounts.centre(draft, dates.years(calendars.PRESENT - peak))
-    year = float(converted(1, "years", axis.unit or "years"))
-    return tabulated.tabulated([(peak - age) * year for age in ages], heights, shift)
-
-
-def _radiocarbon_years(value: Value) -> float:
-    if isinstance(value, Number) or (isinstance(value, Duration) and value.unit == "years"):
-        return float(value.amount)
-    if isinstance(value, Moment) and value.era == "BP":
-        return calendars.PRESENT - calendars.civil(value.start // DAY)[0]
-    raise Unusable(f"{value_text(value)} is not in radiocarbon years", "Give a bare number.")

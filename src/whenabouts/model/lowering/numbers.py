@@ -14,6 +14,7 @@ from whenabouts.model.formulas import (
     negation,
 )
 from whenabouts.model.lowering import amounts, measurements
+from whenabouts.model.lowering.company import counts_down, in_company
 from whenabouts.model.lowering.draft import Draft
 from whenabouts.model.lowering.shared_errors import finish
 from whenabouts.model.lowering.survey import choose_axis
@@ -58,7 +59,7 @@ def lower_limit(draft: Draft, condition: Limit | Between) -> Formula:
     if isinstance(condition, Between):
         return _between(draft, gap, condition.low, condition.high)[0]
     operator = condition.operator
-    (value,) = amounts.in_company([condition.value], [gap.is_time])
+    (value,) = in_company([condition.value], [gap.is_time])
     start, end = _extent(draft, gap, value)
     if start == end:
         return comparison(gap.a, gap.b, operator, start)
@@ -72,7 +73,7 @@ def lower_limit(draft: Draft, condition: Limit | Between) -> Formula:
 def _extent(draft: Draft, gap: Gap, value: Value) -> tuple[Exact, Exact]:
     if draft.axis is None and (gap.is_time or value != Number(0)):
         raise Unusable(
-            f"no statement has a number, so there is no scale on which to place {value_text(value)}",
+            f"no statement has a number, so there is no scale for {value_text(value)}",
             "Ask about order, or give the model a scale with a line such as: horizon 0 to 100",
         )
     if gap.is_time:
@@ -87,8 +88,8 @@ def _extent(draft: Draft, gap: Gap, value: Value) -> tuple[Exact, Exact]:
 
 
 def _between(draft: Draft, gap: Gap, low: Value, high: Value) -> tuple[Formula, Exact, Exact]:
-    low, high = amounts.in_company([low, high], [gap.is_time] * 2)
-    if measurements.counts_down(low, high):
+    low, high = in_company([low, high], [gap.is_time] * 2)
+    if counts_down(low, high):
         low, high = high, low
     (start, _), (last, end) = _extent(draft, gap, low), _extent(draft, gap, high)
     if start > end or start == end != last:
@@ -102,7 +103,7 @@ def _between(draft: Draft, gap: Gap, low: Value, high: Value) -> tuple[Formula, 
 
 def _lower_circa(draft: Draft, index: int, statement: Statement, claim: Limit) -> None:
     gap = draft.points.gap(claim.quantity, claim.clock)
-    (value,) = amounts.in_company([claim.value], [gap.is_time])
+    (value,) = in_company([claim.value], [gap.is_time])
     mean = amounts.centre(draft, value) if gap.is_time else amounts.length(draft, value)
     if sd := amounts.circa_sd(draft, value, gap.is_time):
         measurements.measure(draft, index, statement, gap, Density("normal", (mean, sd)))

@@ -1,20 +1,20 @@
 """Which axis a model's values call for."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from whenabouts.errors import InputError, Unusable
 from whenabouts.model import claims, conditions, dates, tabulated, zones
 from whenabouts.model.axis import Axis
 from whenabouts.model.calendars import PRESENT
-from whenabouts.model.densities import FAMILIES
-from whenabouts.model.lowering.amounts import in_company
+from whenabouts.model.densities import Role, roles
+from whenabouts.model.lowering.company import in_company
 from whenabouts.model.model import Model
 from whenabouts.model.quantities import is_time
 from whenabouts.model.statements import Quote
 from whenabouts.model.units import DAY, NANOSECONDS, SPELLINGS, YEAR, finest
-from whenabouts.model.values import Duration, Moment, Number, Value
+from whenabouts.model.values import Duration, Moment, Value
 
 _MONTH = NANOSECONDS["months"]
 
@@ -22,36 +22,80 @@ _MONTH = NANOSECONDS["months"]
 def choose_axis(model: Model) -> Axis | None:
     """None if no statement has a number. Questions have no say, as they change nothing."""
     named = model.unit and SPELLINGS.get(model.unit.lower(), model.unit)
-    moments: list[Moment] = []
-    written: set[str] = set()  # the units of durations
-    has_numbers = bare_lengths = False
+    survey = _Survey(named)
     for statement in model.statements:
         try:
-            for value, as_time in _values(statement.claim, statement.quote):
-                has_numbers = True
-                if isinstance(value, Duration):
-                    written.add(value.unit)
-                elif isinstance(value, Moment):
-                    moments += [value] * as_time
-                elif not as_time:
-                    bare_lengths = bare_lengths or bool(value.amount)
-                elif value.circa and not named and isinstance(value.amount, int):
-                    moments.append(dates.years(value.amount))
+            survey.visit(statement.claim, statement.quote)
         except Unusable as fault:
             raise InputError(statement.quote.problem(fault.cause, fault.remedy)) from None
-    if not has_numbers:
+    if not survey.has_numbers:
         return None
-    if not moments:
-        unit = named or (finest(*written) if written else None)
-        return Axis("number", unit, named, precision=unit if written == {unit} and unit else "")
+    if not survey.moments:
+        unit = named or (finest(*survey.units) if survey.units else None)
+        return Axis("number", unit, named, bare_times=bool(named) or len(survey.units) < 2)
     if named and named not in NANOSECONDS:
         raise Unusable(
             f"the unit {named} is not a unit of time, and the model has dates or times of day",
             "Name a unit such as years or minutes.",
         )
-    if named and bare_lengths:
-        written.add(named)
-    return _dated_axis(model, moments, written, named)
+    return _dated_axis(model, survey.moments, survey.units, named)
+
+
+@dataclass
+class _Survey:
+    named: str | None  # the model's unit
+    has_numbers: bool = False
+    moments: list[Moment] = field(default_factory=list)
+    units: set[str] = field(default_factory=set)  # of lengths
+
+    def visit(self, claim: object, quote: Quote) -> None:
+        match claim:
+            case conditions.Relation():
+                pass
+            case conditions.Limit():
+                self._see((claim.value,), (is_time(claim.quantity),))
+            case claims.Measured():
+                self._visit_density(claim, quote)
+            case conditions.Between():
+                self._see((claim.low, claim.high), (is_time(claim.quantity),) * 2)
+            case claims.Horizon(low, high):
+                self._see((low, high), (True, True))
+            case claims.SharedError(_, sd):
+                self._see((sd,), (False,))
+            case conditions.And(parts) | conditions.Or(parts):
+                for part in parts:
+                    self.visit(part, quote)
+            case conditions.Not(part) | conditions.Modal(_, part):
+                self.visit(part, quote)
+            case conditions.IfThen(first, second) | conditions.Until(first, second):
+                self.visit(conditions.And((first, second)), quote)
+
+    def _visit_density(self, claim: claims.Measured, quote: Quote) -> None:
+        as_time, arguments = is_time(claim.quantity), claim.arguments
+        if claim.family == "radiocarbon":
+            self._see((dates.years(PRESENT, era="cal BP"),), (True,))
+        elif claim.family == "table" and arguments and isinstance(arguments[0], str):
+            for value, _ in tabulated.read_table(beside(quote, arguments[0])):
+                self._see((value,), (as_time,))
+        else:
+            values = [value for value in arguments if not isinstance(value, str)]
+            self._see(values, roles(claim.family, as_time))
+
+    def _see(self, values: Sequence[Value], as_times: Sequence[Role]) -> None:
+        self.has_numbers = True
+        if len(values) != len(as_times):
+            return  # lowering explains it
+        for value, as_time in zip(in_company(values, as_times), as_times, strict=True):
+            if isinstance(value, Duration):
+                self.units.add(value.unit)
+            elif isinstance(value, Moment):
+                if as_time:
+                    self.moments.append(value)
+            elif as_time and value.circa and not self.named:
+                if isinstance(value.amount, int):
+                    self.moments.append(dates.years(value.amount))
+            elif as_time is False and self.named and value.amount:
+                self.units.add(self.named)
 
 
 def _dated_axis(model: Model, moments: list[Moment], written: set[str], named: str | None) -> Axis:
@@ -67,9 +111,8 @@ def _dated_axis(model: Model, moments: list[Moment], written: set[str], named: s
         era=_shown_era(eras),
         spelled=any(moment.spelled for moment in moments),
     )
-    if NANOSECONDS[of_dates] >= DAY and (
-        (long and not short) or (in_years and (long or not short))
-    ):
+    counts_years = (long or not short) if in_years else (long and not short)
+    if counts_years and NANOSECONDS[of_dates] >= DAY:
         by_month = not in_years or "months" in long
         return replace(
             axis,
@@ -95,55 +138,6 @@ def _shown_era(eras: set[str]) -> str:
     if eras == {"Julian"}:
         return "Julian"
     return next((era for era in ("BCE", "CE", "BC", "AD", "cal BP", "BP") if era in eras), "")
-
-
-def _values(claim: object, quote: Quote) -> Iterable[tuple[Value, bool]]:
-    """Each value in a claim, and whether it is a time as against a length."""
-    match claim:
-        case conditions.Limit(quantity, _, value):
-            roles = [is_time(quantity)]
-            values: Iterable[Value] = (value,)
-        case claims.Measured():
-            return _arguments(claim, quote)
-        case conditions.Between(quantity, low, high):
-            values, roles = (low, high), [is_time(quantity)] * 2
-        case claims.Horizon(low, high):
-            values, roles = (low, high), [True, True]
-        case claims.SharedError(_, sd):
-            values, roles = (sd,), [False]
-        case _:
-            return (found for part in _parts(claim) for found in _values(part, quote))
-    return zip(in_company(list(values), roles), roles, strict=True)
-
-
-def _parts(claim: object) -> tuple[object, ...]:
-    match claim:
-        case conditions.And(parts) | conditions.Or(parts):
-            return parts
-        case conditions.Not(part) | conditions.Modal(_, part):
-            return (part,)
-        case conditions.IfThen(first, second) | conditions.Until(first, second):
-            return first, second
-    return ()
-
-
-def _arguments(claim: claims.Measured, quote: Quote) -> Iterator[tuple[Value, bool]]:
-    as_time = is_time(claim.quantity)
-    if claim.family == "radiocarbon":
-        yield dates.years(PRESENT, era="cal BP"), True
-    elif claim.family == "table" and claim.arguments and isinstance(claim.arguments[0], str):
-        rows = tabulated.read_table(beside(quote, claim.arguments[0]))
-        yield from ((value, as_time) for value, _ in rows)
-    else:
-        yield Number(0), False  # any density makes time continuous
-        kinds = FAMILIES.get(claim.family, {}).values()
-        given = [
-            (value, as_time and kind == "place")
-            for value, kind in zip(claim.arguments, kinds, strict=False)
-            if kind != "ratio" and not isinstance(value, str)
-        ]
-        roles = [role for _, role in given]
-        yield from zip(in_company([value for value, _ in given], roles), roles, strict=True)
 
 
 def beside(quote: Quote, name: str) -> Path:

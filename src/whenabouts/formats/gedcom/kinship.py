@@ -1,0 +1,62 @@
+"""Who belongs to each family. A file may say so in the family's record, the person's, or both."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from whenabouts.errors import Problem
+from whenabouts.formats.gedcom.records import Link, Record, Tree
+
+_OF_PEOPLE = ("FAMC", "FAMS")
+
+
+class Partner(NamedTuple):
+    id: str
+    tag: str  # HUSB or WIFE
+    role: str  # father or mother
+
+
+class Family(NamedTuple):
+    record: Record
+    partners: list[Partner]
+    children: dict[str, int]  # those born to the partners, each with the line that says so
+
+
+def families(tree: Tree, file: str) -> Iterator[Family]:
+    """Adds a warning to the tree for each link to a record that is not there."""
+
+    def found(link: Link, records: dict[str, Record]) -> bool:
+        if link.target not in records:
+            cause = f"{link.tag} names @{link.target}@, which the file does not define"
+            tree.warnings.append(Problem(cause, "The link is left out.", file, link.line))
+        return link.target in records
+
+    claimed: dict[str, list[Link]] = {}
+    for person in tree.people.values():
+        adopters = [event.family for event in person.events if event.tag == "ADOP"]
+        for link in person.links:
+            if link.tag in _OF_PEOPLE and found(link, tree.families):
+                tag = "CHIL" if link.tag == "FAMC" else "WIFE" if person.sex == "F" else "HUSB"
+                by_birth = link.by_birth and link.target not in adopters
+                claimed.setdefault(link.target, []).append(
+                    Link(tag, person.id, link.line, by_birth)
+                )
+    for key, record in tree.families.items():
+        own = [link for link in record.links if link.tag not in _OF_PEOPLE]
+        links = [link for link in own if found(link, tree.people)] + claimed.get(key, [])
+        yield _family(tree, record, links)
+
+
+def _family(tree: Tree, record: Record, links: list[Link]) -> Family:
+    partners: dict[str, Partner] = {}
+    children: dict[str, int] = {}
+    unrelated = {link.target for link in links if not link.by_birth}
+    for link in links:
+        if link.tag == "CHIL":
+            if link.target not in unrelated:
+                children.setdefault(link.target, link.line)
+        elif link.target not in partners:
+            is_mother = link.tag == "WIFE" and tree.people[link.target].sex != "M"
+            partners[link.target] = Partner(
+                link.target, link.tag, "mother" if is_mother else "father"
+            )
+    return Family(record, list(partners.values()), children)

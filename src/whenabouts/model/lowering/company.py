@@ -1,0 +1,62 @@
+"""What the values of one statement say about each other."""
+
+import re
+from collections.abc import Sequence
+
+from whenabouts.errors import Unusable
+from whenabouts.model.densities import Role
+from whenabouts.model.notation import parse_value, value_text
+from whenabouts.model.values import Duration, Moment, Number, Value
+
+_SECONDS = re.compile(r"\D*(\d+)s")  # 1850s is a decade, unless a length is wanted
+_YEAR_AND_ERA = re.compile(r"([\d,]+) ?(?:cal)?[ .BCEADP]+", re.IGNORECASE)
+
+
+def in_company(values: Sequence[Value], roles: Sequence[Role]) -> Sequence[Value]:
+    """The values, each bare number with its companion's unit or era."""
+    kinds = set(map(type, values))
+    if len(kinds) == 1 and (Moment not in kinds or all(roles)):
+        return values
+    read = list(values)
+    for place, value in enumerate(values):
+        if isinstance(value, Moment) and not roles[place]:
+            if found := _SECONDS.fullmatch(value.text):
+                read[place] = Duration(int(found[1]), "seconds", value.circa)
+            elif (
+                roles[0]
+                and isinstance(read[0], Number)
+                and (found := _YEAR_AND_ERA.fullmatch(value.text))
+            ):
+                read[0] = _with_era(read[0], value)  # as in 2450 ± 30 BP
+                read[place] = Duration(int(found[1].replace(",", "")), "years")
+    for place, value in enumerate(read):
+        if isinstance(value, Number) and (role := roles[place]) is not None:
+            later = [read[i] for i in range(place + 1, len(read)) if roles[i] == role]
+            earlier = [read[i] for i in range(place) if roles[i] == role]
+            read[place] = _completed(value, later, earlier)
+    return read
+
+
+def _completed(number: Number, later: list[Value], earlier: list[Value]) -> Value:
+    for companion in later + earlier:
+        if isinstance(companion, Duration):
+            return Duration(number.amount, companion.unit, number.circa)
+        if isinstance(companion, Moment) and companion.era and companion.precision == "years":
+            if companion.era.startswith("BC") and companion not in later:
+                raise Unusable(  # 700 to 600 BCE is plain, but 44 BCE to 14 is not
+                    f"a bare year after {companion.text} is ambiguous: it may be BCE or CE",
+                    "Add its era.",
+                )
+            return _with_era(number, companion)
+    return number
+
+
+def _with_era(number: Number, companion: Moment) -> Value:
+    return parse_value(f"{value_text(number)} {companion.era}")
+
+
+def counts_down(first: Value, last: Value) -> bool:
+    """Whether these are years BCE or BP with the smaller number first, which people also write."""
+    if not isinstance(first, Moment) or not isinstance(last, Moment):
+        return False
+    return first.era == last.era and "B" in first.era and last.start < first.start
