@@ -42,7 +42,9 @@ class Bounds:
 
     def extent(self, a: int, b: int = ORIGIN) -> Extent:
         """Of `t[a] - t[b]`."""
-        return (self.times if b == ORIGIN else self.since(b))[a]
+        if b == ORIGIN:
+            return self.times[a]
+        return self.times[b].negated() if a == ORIGIN else self.since(b)[a]
 
     @cached_property
     def witness(self) -> Schedule:

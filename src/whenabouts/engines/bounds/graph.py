@@ -21,7 +21,7 @@ STEPS_PER_ARC = 6
 
 
 class Scale(NamedTuple):
-    """A weight is `ticks` to the `step`, less one tick if strict. No path's ticks make half a step."""
+    """A weight has `ticks` to the `step`, and one less if strict. No path loses half a step."""
 
     step: Fraction
     ticks: int
@@ -72,11 +72,14 @@ class Graph:
         label = np.zeros(self.size, self.weight.dtype)
         return None if self._relaxed(label, np.ones(len(self.tail), bool)) else label
 
-    def distances(self, start: int) -> Whole:
-        """The shortest path to each point, or `far`. There must be no negative cycle."""
+    def distances(self, start: int, calls: int = 1) -> Whole:
+        """The shortest path to each point, or `far`, if no cycle is negative.
+
+        `calls` is how many of these the caller will make, which may be worth compiling for.
+        """
         label = np.full(self.size, self.far, self.weight.dtype)
         label[start] = 0
-        self._relaxed(label, np.ones(len(self.tail), bool))
+        self._relaxed(label, np.ones(len(self.tail), bool), calls)
         return label
 
     def negative_cycles(self, alive: NDArray[np.bool_]) -> list[list[int]]:
@@ -87,13 +90,12 @@ class Graph:
         ends = [place for place, arc in enumerate(arcs) if arc < 0]
         return [arcs[start + 1 : end][::-1] for start, end in zip([-1, *ends], ends, strict=False)]
 
-    def _relaxed(self, label: Whole, alive: NDArray[np.bool_]) -> list[int]:
+    def _relaxed(self, label: Whole, alive: NDArray[np.bool_], calls: int = 1) -> list[int]:
         if not len(self.tail):
             return []
         arrays = (self.first, self.tail, self.head, self.weight)
-        return run(
-            relax, STEPS_PER_ARC * len(self.tail), *arrays, self.far, alive, label, changed=1
-        )
+        steps = STEPS_PER_ARC * len(self.tail) * calls
+        return run(relax, steps, *arrays, self.far, alive, label, changed=1)
 
 
 def graph_of(size: int, edges: Sequence[Edge | Bound]) -> tuple[Graph, Scale]:

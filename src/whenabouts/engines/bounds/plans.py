@@ -1,12 +1,12 @@
 """Plans, where `latest` and `earliest` need no search: every time follows from earlier ones."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from whenabouts.engines.bounds.graph import Graph, graph_of
-from whenabouts.engines.bounds.ranges import Extents
+from whenabouts.engines.bounds.ranges import Extent, Extents
 from whenabouts.engines.bounds.scaling import narrowed
 from whenabouts.engines.bounds.schedule import Schedule
 from whenabouts.model.formulas import ORIGIN
@@ -20,6 +20,14 @@ Links = list[dict[int, int]]  # `links[a][b]` is the most that b can lie after a
 class Plan:
     times: Extents
     witness: Schedule
+    links: Links
+
+    def step(self, a: int, b: int) -> Extent | None:
+        """The extent of `t[a] - t[b]`, if it is one of the plan's ranges, such as a duration."""
+        if a not in self.links[b]:
+            return None
+        back, ahead = np.array([[self.links[a][b]], [self.links[b][a]]], object)
+        return replace(self.times, back=back, ahead=ahead)[0]
 
 
 def as_plan(network: Network) -> Plan | None:
@@ -52,7 +60,7 @@ def as_plan(network: Network) -> Plan | None:
             ahead[point] = far if far in (ahead[source], most) else ahead[source] + most
             chosen[point] = chosen[source] + (-least if least < far else most)
     times = Extents(narrowed(back, far), narrowed(ahead, far), far, scale)
-    return Plan(times, Schedule.of(narrowed(chosen, far), graph, scale))
+    return Plan(times, Schedule.of(narrowed(chosen, far), graph, scale), links)
 
 
 def _links(network: Network, graph: Graph, defining: set[int], far: int) -> Links:

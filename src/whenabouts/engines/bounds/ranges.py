@@ -17,6 +17,10 @@ class Extent(NamedTuple):
     earliest_is_open: bool = False
     latest_is_open: bool = False
 
+    def negated(self) -> "Extent":
+        low, high = (None if end is None else -end for end in (self.latest, self.earliest))
+        return Extent(low, high, self.latest_is_open, self.earliest_is_open)
+
     def settles(self, bound: Bound) -> bool | None:
         """Whether a bound on this same difference must hold, or cannot; None if neither."""
         limit, strict = bound.limit, bound.strict

@@ -40,3 +40,18 @@ def scaled(count: int, step: Fraction) -> Exact:
 
 def column(rows: Sequence[Sequence[Any]], place: int, kind: type = np.int64) -> NDArray[Any]:
     return np.fromiter(map(itemgetter(place), rows), kind, len(rows))
+
+
+def difference(first: Whole, first_step: Fraction, second: Whole, step: Fraction) -> NDArray[Any]:
+    """`first * first_step - second * step` as floats, rounded only after the subtraction."""
+    factors, common = whole_multiples([first_step, step])
+    terms = [(first, int(factors[0])), (second, int(factors[1]))]
+    largest = sum((int(np.abs(counts).max(initial=0)) + 1) * factor for counts, factor in terms)
+    plus, minus = (narrowed(counts, largest) * factor for counts, factor in terms)
+    return rounded(plus - minus, common)
+
+
+def rounded(counts: Whole, step: Fraction) -> NDArray[np.float64]:
+    if counts.dtype == object:  # whole numbers may be past the range of floats, and their step too
+        return (counts * step.numerator / step.denominator).astype(float)
+    return counts * float(step)

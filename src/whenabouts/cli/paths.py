@@ -1,0 +1,32 @@
+"""`whenabouts paths`."""
+
+import click
+
+from whenabouts.cli import options
+from whenabouts.cli.terminal import complain, say
+
+
+@click.command("paths")
+@click.argument("path")
+@click.argument("a")
+@click.argument("b", required=False)
+@click.option(
+    "--limit", type=click.IntRange(1, 1000), default=50, show_default=True, help="The most paths."
+)
+@options.alpha
+@options.common
+def command(
+    path: str, a: str, b: str | None, limit: int, alpha: float, common: options.Common
+) -> None:
+    """Show what each chain of measurements says of B - A, or of the time A."""
+    from whenabouts.api.loading import one_model
+    from whenabouts.api.paths import paths
+    from whenabouts.report.json_paths import paths_line
+    from whenabouts.report.text.paths import paths_text
+
+    model = one_model(path, common.reading)
+    for warning in model.warnings:
+        complain(f"warning: {warning}")
+    found = paths(model, a, b, limit=limit, alpha=alpha, seed=common.seed, timeout=common.timeout)
+    say(paths_line(found) if common.as_json else paths_text(found))
+    click.get_current_context().exit(found.exit_status)

@@ -1,0 +1,88 @@
+"""What the hard statements alone say of times and conditions, by the cheapest complete method."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from whenabouts.answers.by_name import ByName
+from whenabouts.engines.bounds.plans import as_plan
+from whenabouts.engines.bounds.ranges import Extent
+from whenabouts.engines.metric.posterior.settled import Settled
+from whenabouts.engines.options import Options
+from whenabouts.model.axis import Position
+from whenabouts.model.formulas import ORIGIN, Bound, Formula, substituted
+from whenabouts.model.network import Gap, Network
+
+if TYPE_CHECKING:
+    from whenabouts.engines.search.solver import Search
+
+SEARCHED = 400_000  # points times edges, past which not every time's alternatives are searched
+
+
+class Hard:
+    def __init__(self, network: Network, options: Options) -> None:
+        self.network, self.options = network, options
+        self.settled = Settled(network, options)
+        self.bounds = self.settled.bounds
+        self.is_convex = not self.settled.choices and not network.definitions
+        self._plan = as_plan(network)
+
+    @cached_property
+    def _search(self) -> "Search":
+        from whenabouts.engines.search.solver import Search
+
+        return Search(self.network, self.options)
+
+    def gap_at(self, point: int) -> Gap:
+        """The quantity that bears a point's name. A clock's point lies at minus its offset."""
+        is_clock = point >= self.network.size - len(self.network.clocks)
+        return Gap(ORIGIN, point) if is_clock else Gap(point, ORIGIN, is_time=True)
+
+    def feasible(self, gap: Gap) -> tuple[Extent, ...]:
+        """Every value that the gap can take, as separate stretches in rising order."""
+        if self.is_convex:
+            return (self.bounds.extent(gap.a, gap.b),)
+        if self._plan and gap.b == ORIGIN:
+            return (self._plan.times[gap.a],)
+        if self._plan and (own := self._plan.step(gap.a, gap.b)):
+            return (own,)
+        return self._search.feasible(gap)
+
+    @property
+    def has_exact_times(self) -> bool:
+        work = self.network.size * (len(self.network.edges) + len(self.network.choices))
+        return self.is_convex or self._plan is not None or work <= SEARCHED
+
+    def feasible_at(self) -> Callable[[int], tuple[Extent, ...]]:
+        """`feasible` of each point. Without `has_exact_times`, it may be wider than the truth."""
+        if self._plan:
+            return lambda point: self.feasible(self.gap_at(point))
+        if self.is_convex or not self.has_exact_times:
+            return lambda point: (self.bounds.extent(*self.gap_at(point)[:2]),)
+        found = [self.feasible(self.gap_at(point)) for point in range(self.network.size)]
+        return found.__getitem__
+
+    def witness(self) -> Mapping[str, Position]:
+        times: Any = self.bounds.witness
+        if not self.is_convex:
+            times = self._plan.witness if self._plan else self._search.witness()
+        return self.named(lambda gap: times[gap.a] - times[gap.b])
+
+    def named(self, value: Callable[[Gap], Position]) -> Mapping[str, Position]:
+        return ByName(self.network.point_names, lambda point: value(self.gap_at(point)))
+
+    def allows(self, formula: Formula) -> bool:
+        if self._plan and isinstance(formula, Bound) and ORIGIN in formula[:2]:
+            times = self._plan.times
+            extent = times[formula.a] if formula.b == ORIGIN else times[formula.b].negated()
+            return extent.settles(formula) is not False
+        return self.settled.is_possible(formula)
+
+    def leaves_room_for(self, formula: Formula) -> bool:
+        """Whether it can hold without times happening to coincide, which has no probability."""
+        leaders = self.bounds.leaders
+        return self.allows(
+            substituted(
+                formula, lambda b: b if leaders[b.a] == leaders[b.b] else b._replace(strict=True)
+            )
+        )

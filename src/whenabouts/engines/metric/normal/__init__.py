@@ -1,0 +1,1 @@
+"""Normal measurements, exactly: least squares on a graph."""

@@ -1,0 +1,105 @@
+"""The hard bounds that measurements press against, at the best fit that all bounds allow.
+
+A contradiction between the fit and the bounds is a negative cycle, and so a linear constraint on
+the measured times. Such cuts are added until the best fit under them contradicts nothing.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from whenabouts.engines.bounds.distances import Bounds
+from whenabouts.engines.bounds.graph import Graph
+from whenabouts.engines.bounds.scaling import scaled
+from whenabouts.engines.metric.normal.fit import Fit
+from whenabouts.engines.metric.normal.forest import parts
+from whenabouts.engines.metric.normal.mesh import Floats
+from whenabouts.engines.metric.normal.observations import DENSE_ENTRIES, Tie
+from whenabouts.engines.metric.normal.truncation import slacks
+from whenabouts.engines.options import Options
+
+Cut = list[int]  # arcs whose slacks must not add up to less than zero
+TOLERANCE = 1e-6  # in deviations
+ROUNDS, LARGEST_CLUSTER = 300, 2_500
+
+
+def binding(fit: Fit, bounds: Bounds, options: Options) -> list[Tie] | None:
+    """The bounds that hold as equalities there; None if they are too tangled to find."""
+    graph = bounds.graph
+    if not len(graph.tail):
+        return []
+    slack, tolerance = slacks(fit, bounds), TOLERANCE * (fit.sd[graph.head] + fit.sd[graph.tail])
+    cuts: list[Cut] = []
+    moved = np.zeros(graph.size)
+    for _ in range(ROUNDS):
+        options.check_time()
+        if not (
+            fresh := _broken(fit, graph, slack + tolerance - moved[graph.head] + moved[graph.tail])
+        ):
+            arcs = sorted({arc for cut in cuts for arc in cut})
+            limits = (
+                scaled(int(n), bounds.scale.step) for n in bounds.scale.split(graph.weight[arcs])[0]
+            )
+            return list(
+                zip(graph.head[arcs].tolist(), graph.tail[arcs].tolist(), limits, strict=True)
+            )
+        if (found := _pressed(fit, graph, slack, cuts + fresh)) is None:
+            break
+        cuts, moved = found
+    return None
+
+
+def _broken(fit: Fit, graph: Graph, slack: Floats) -> list[Cut]:
+    """Cycles with no slack, when each part that is not anchored may move as a whole."""
+    quantum = float(np.abs(slack).max()) * graph.size / 2**58 or 1.0
+    weight = np.ceil(slack / quantum).astype(np.int64) + 2
+    between = Graph.of_arcs(graph.size, fit.part[graph.tail], fit.part[graph.head], weight)
+    cycles = between.negative_cycles(np.ones(len(weight), bool))
+    return [between.source[cycle].tolist() for cycle in cycles]
+
+
+def _pressed(
+    fit: Fit, graph: Graph, slack: Floats, cuts: list[Cut]
+) -> tuple[list[Cut], Floats] | None:
+    """The cuts that bind the best fit under all of them, and how far that moves each point."""
+    arcs = np.concatenate(cuts)
+    owner = np.tile(np.repeat(np.arange(len(cuts)), list(map(len, cuts))), 2)
+    points, sign = (
+        np.concatenate([graph.head[arcs], graph.tail[arcs]]),
+        np.repeat([1, -1], len(arcs)),
+    )
+    excess = -np.bincount(owner[: len(arcs)], slack[arcs])
+    free = fit.node[points] < fit.unknowns
+    owner, points, sign = owner[free], points[free], sign[free]
+
+    # Cuts that share no branch do not feel each other, so one solve serves a cut from each cluster.
+    branch = fit.branch[points] * (len(fit.seen.coupling) == 0)
+    cluster = parts(len(cuts) + graph.size, owner, len(cuts) + branch)[: len(cuts)]
+    members, row = defaultdict(list), np.zeros(len(cuts), np.int64)
+    for cut, label in enumerate(cluster.tolist()):
+        row[cut] = len(members[label])
+        members[label].append(cut)
+    if (rows := int(row.max()) + 1) > LARGEST_CLUSTER or rows * graph.size > DENSE_ENTRIES:
+        return None
+    sums, covariance = np.zeros((rows, graph.size)), np.zeros((len(cuts), rows))
+    np.add.at(sums, (row[owner], points), sign)
+    np.add.at(covariance, owner, (fit.covariance_with_points(sums)[:, points] * sign).T)
+    force = np.zeros(len(cuts))
+    for group in members.values():
+        force[group] = _forces(covariance[group, : len(group)], excess[group])
+    pull = np.bincount(points, -sign * force[owner], graph.size)
+    kept = [cut for cut, pressure in zip(cuts, force.tolist(), strict=True) if pressure > 0]
+    return kept, fit.covariance_with_points(pull[None])[0]
+
+
+def _forces(covariance: Floats, excess: Floats) -> Floats:
+    """The dual of the constrained fit: non-negative least squares."""
+    sd = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))
+    if len(excess) == 1:
+        return np.maximum(excess, 0) / sd**2
+    from scipy.linalg import solve_triangular
+    from scipy.optimize import nnls
+
+    root = np.linalg.cholesky(covariance / sd / sd[:, None] + 1e-10 * np.eye(len(sd)))
+    target = solve_triangular(root, excess / sd, lower=True)
+    return nnls(root.T, target, maxiter=30 * len(sd))[0] / sd

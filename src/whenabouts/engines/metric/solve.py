@@ -1,0 +1,137 @@
+"""Answers for a consistent network with numbers, by the cheapest method that is right for it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from whenabouts.answers.answer import Answer
+from whenabouts.answers.by_name import ByName
+from whenabouts.answers.relations import LEAST
+from whenabouts.answers.solution import Solution
+from whenabouts.answers.summary import Summary
+from whenabouts.engines.bounds.ranges import Extent
+from whenabouts.engines.metric.agreement import agreement
+from whenabouts.engines.metric.hard import Hard
+from whenabouts.engines.metric.normal.fit import Fit
+from whenabouts.engines.metric.normal.solve import normal_fit, solve_normal
+from whenabouts.engines.metric.normal.tails import TINY
+from whenabouts.engines.metric.normal.truncation import distortion
+from whenabouts.engines.options import Options
+from whenabouts.errors import Undecided
+from whenabouts.model.claims import Measured
+from whenabouts.model.formulas import Formula, negation
+from whenabouts.model.network import Gap, Network
+
+NEGLIGIBLE = 0.02  # the share of the allowed error up to which bounds may be ignored
+SAMPLED_POINTS = 2_000  # with no stated density, more free points than this get bounds alone
+NEARLY = 1e-3  # a probability this close to 0 or 1 is checked against the hard statements
+
+UNBOUNDED = (
+    "Nothing pins down what is shown as unbounded. To give it a distribution, add a horizon."
+)
+OUTER = "The alternatives are too many to search for every time, so hard bounds may be too wide."
+
+
+def check_metric(network: Network, options: Options) -> Solution:
+    """Only the status and the agreement."""
+    return _tested(Solution(network.model), Hard(network, options))
+
+
+def solve_metric(network: Network, options: Options) -> Solution:
+    hard = Hard(network, options)
+    fit = normal_fit(hard)
+    if fit and (ignored := distortion(fit, hard.bounds)) <= NEGLIGIBLE * options.error:
+        solution = solve_normal(hard, fit, ignored)
+        unbounded = bool(fit.part.any())
+    else:
+        solution = _sampled(hard)
+        unbounded = any(time.mean is None for time in solution.times.values())
+    pairs = zip(network.queries, solution.answers, strict=True)
+    answers = tuple(_bounded_answer(hard, query.target, answer) for query, answer in pairs)
+    notes = solution.notes
+    if options.times:
+        if unbounded and not any("horizon" in note for note in notes):
+            notes += (UNBOUNDED,)
+        notes += () if hard.has_exact_times else (OUTER,)
+        times, witness = _bounded_times(hard, solution.times), solution.witness or hard.witness()
+        solution = replace(solution, times=times, witness=witness)
+    return _tested(replace(solution, answers=answers, notes=notes), hard, fit)
+
+
+def _sampled(hard: Hard) -> Solution:
+    network, options = hard.network, hard.options
+    stated = any(isinstance(statement.claim, Measured) for statement in network.model.statements)
+    if stated or (free := len(np.unique(hard.bounds.leaders)) - 1) <= SAMPLED_POINTS:
+        from whenabouts.engines.metric.posterior.solve import solve_posterior
+
+        try:
+            return solve_posterior(network, options)
+        except Undecided as reason:
+            note, wanting = f"{reason} The hard bounds are exact all the same.", True
+    else:
+        note = (
+            f"{free:,} times are too many to sample (the limit is {SAMPLED_POINTS:,}), so these "
+            "are the exact hard bounds alone, with no means or probabilities."
+        )
+        asked = [q.target for q in network.queries if not isinstance(q.target, Gap | None)]
+        wanting = any(hard.allows(f) and hard.allows(negation(f)) for f in asked)
+    answers = tuple(Answer(query.question) for query in network.queries)
+    status = "undecided" if wanting else "consistent"
+    return Solution(network.model, status, answers=answers, notes=(note,))  # type: ignore[arg-type]
+
+
+def _tested(solution: Solution, hard: Hard, fit: Fit | None = None) -> Solution:
+    found, notes = agreement(hard, fit)
+    disagree = (
+        found is not None and found.p < hard.options.alpha and solution.status == "consistent"
+    )
+    status = "implausible" if disagree else solution.status
+    return replace(solution, status=status, agreement=found, notes=solution.notes + notes)
+
+
+def _bounded_times(hard: Hard, times: Mapping[str, Summary]) -> Mapping[str, Summary]:
+    names, feasible_at = hard.network.point_names, hard.feasible_at()
+
+    def time_at(point: int) -> Summary:
+        found = times.value_at(point) if isinstance(times, ByName) else times.get(names[point])
+        return _bounded(found or Summary(is_time=hard.gap_at(point).is_time), feasible_at(point))
+
+    return ByName(names, time_at)
+
+
+def _bounded(summary: Summary, feasible: tuple[Extent, ...]) -> Summary:
+    first, last = feasible[0], feasible[-1]
+    if (first.earliest, last.latest, len(feasible)) == (None, None, 1):
+        return summary
+    if (fixed := first.earliest) is not None and fixed == last.latest:
+        return Summary(fixed, 0.0, fixed, fixed, fixed, fixed, fixed, summary.is_time)
+    return replace(
+        summary,
+        earliest=first.earliest,
+        latest=last.latest,
+        earliest_is_open=first.earliest_is_open,
+        latest_is_open=last.latest_is_open,
+        feasible=tuple(part[:2] for part in feasible) if len(feasible) > 1 else (),
+    )
+
+
+def _bounded_answer(hard: Hard, target: Formula | Gap | None, answer: Answer) -> Answer:
+    """With hard bounds, and with a probability of 0 or 1 just where that is the truth."""
+    if target is None:
+        return answer
+    if isinstance(target, Gap):
+        summary = _bounded(answer.summary or Summary(is_time=target.is_time), hard.feasible(target))
+        return replace(answer, summary=summary)
+    for p, opposite in ((0, target), (1, negation(target))):
+        if answer.p is not None and abs(answer.p - p) > NEARLY:
+            continue
+        if not hard.allows(opposite):
+            return replace(answer, p=float(p), error=0.0, note="")
+        if answer.p == p and hard.leaves_room_for(opposite):
+            least = LEAST if answer.error > LEAST else TINY
+            return replace(answer, p=min(1 - least, np.nextafter(1, 0).item()) if p else least)
+        if answer.p == p:
+            note = f"{('This', 'The opposite')[p]} is possible, but only by an exact coincidence."
+            return replace(answer, note=answer.note or note)
+    return answer

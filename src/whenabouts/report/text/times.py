@@ -1,0 +1,109 @@
+"""The table of times, and one time or length in words."""
+
+from itertools import islice
+
+from whenabouts.answers.solution import Solution
+from whenabouts.answers.summary import Summary
+from whenabouts.model.axis import Axis, Position
+from whenabouts.report.text.phrases import and_more, columns, percent
+
+SHOWN, SHOWN_OF_MANY = 60, 30
+SCANNED = 5_000  # of a long table, for the times that something is known of
+NOTICEABLE = 0.001  # a mean's error, as a share of the deviation
+
+
+def lines(solution: Solution) -> list[str]:
+    axis, times = solution.axis or Axis(), solution.times
+    shown = list(islice(times.items(), SCANNED))
+    if len(times) > SHOWN:
+        shown = sorted(shown, key=lambda item: not _hard(item[1], axis) and item[1].mean is None)
+        shown = shown[:SHOWN_OF_MANY]
+    labels = {thing.name: thing.label for thing in solution.model.things if thing.label}
+    table = [("", "mean", "95%", "hard bounds", "")]
+    for name, time in shown:
+        label = labels.get(name) or labels.get(name.rpartition(".")[0], "")
+        hard = (
+            "exact" if _is_fixed(time) else _hard(time, axis) or "unbounded" * (time.mean is None)
+        )
+        table.append((name, _estimate(time, axis), _likely(time, axis), hard, label))
+    kept = [column for column in zip(*table, strict=True) if any(column[1:])]
+    rows = columns(list(zip(*kept, strict=True)))
+    return ["Times", *rows, *and_more(len(times), len(shown), "time"), *_critical(solution)]
+
+
+def summary_text(summary: Summary, axis: Axis) -> str:
+    if _is_fixed(summary):
+        return f"{_estimate(summary, axis)} (exact)"
+    hard = _hard(summary, axis)
+    if summary.median is None:
+        bounded = summary.earliest is not None and summary.latest is not None
+        return hard if bounded else f"unbounded; {hard}" if hard else "unbounded"
+    estimate = _estimate(summary, axis)
+    if summary.error > NOTICEABLE * (summary.sd or 0):
+        estimate += (
+            f" (the mean's standard error is {axis.show_length(summary.error, summary.error * 10)})"
+        )
+    parts = [estimate, f"95% in {_likely(summary, axis)}", hard and f"certainly {hard}"]
+    return "; ".join(filter(None, parts))
+
+
+def value_text(value: Position, sd: float | None, is_time: bool, axis: Axis) -> str:
+    """A value, and its deviation if it has one."""
+    shown = axis.show_time(value, sd) if is_time else axis.show_length(value, sd)
+    return f"{shown} ± {axis.show_length(sd, sd)}" if sd else shown
+
+
+def _is_fixed(summary: Summary) -> bool:
+    return summary.earliest is not None and summary.earliest == summary.latest
+
+
+def _estimate(summary: Summary, axis: Axis) -> str:
+    if summary.mean is not None:
+        return value_text(summary.mean, summary.sd, summary.is_time, axis)
+    if summary.median is None:
+        return ""
+    return f"median {_shown(summary.median, summary, axis)}"  # a tail too heavy for a mean
+
+
+def _likely(summary: Summary, axis: Axis) -> str:
+    if summary.low is None or summary.high is None or _is_fixed(summary):
+        return ""
+    ranges = summary.ranges or ((summary.low, summary.high),)
+    return ", ".join(" to ".join(_shown(end, summary, axis) for end in part) for part in ranges)
+
+
+def _shown(value: Position, summary: Summary, axis: Axis) -> str:
+    spread = summary.sd or float((summary.high or 0) - (summary.low or 0)) / 4
+    return (axis.show_time if summary.is_time else axis.show_length)(value, spread)
+
+
+def _hard(summary: Summary, axis: Axis) -> str:
+    parts = summary.feasible or ((summary.earliest, summary.latest),)
+    return " or ".join(_stretch(low, high, summary, axis) for low, high in parts)
+
+
+def _stretch(low: Position | None, high: Position | None, summary: Summary, axis: Axis) -> str:
+    low_is_open = summary.earliest_is_open and low == summary.earliest
+    high_is_open = summary.latest_is_open and high == summary.latest
+    first = last = ""
+    if low is not None:
+        first = axis.show_time(low) if summary.is_time else axis.show_length(low)
+    if high is not None:
+        last = (
+            axis.show_time(high, None, high_is_open) if summary.is_time else axis.show_length(high)
+        )
+    if summary.is_time and axis.kind == "calendar" and not axis.has_times_of_day:
+        low_is_open = high_is_open = False  # a date names a period, in which the end lies
+    if first and last and not (low_is_open or high_is_open):
+        return first if first == last else f"{first} to {last}"
+    lower = ("no earlier than", "after") if summary.is_time else ("at least", "more than")
+    upper = ("no later than", "before") if summary.is_time else ("at most", "less than")
+    ends = ((lower[low_is_open], first), (upper[high_is_open], last))
+    return " and ".join(f"{words} {value}" for words, value in ends if value)
+
+
+def _critical(solution: Solution) -> list[str]:
+    tasks = sorted(solution.critical.items(), key=lambda task: -task[1])
+    rows = columns([(name, percent(p)) for name, p in tasks[:SHOWN_OF_MANY]])
+    more = and_more(len(tasks), SHOWN_OF_MANY, "task")
+    return ["", "Chance of lying on the critical path", *rows, *more] if tasks else []
