@@ -63,7 +63,7 @@ def test_calendar_arithmetic_is_exact(first, gap, second, neighbours):
         ("x = ABT 3 MAY 1850", "days", "1850-05-03T12:00:00", 3),
         ("x = 1912-04-14 ± 6 h", "hours", "1912-04-14T12:00:00", 6),
         ("x = 0.1 ± 0.01", None, 0.1, Fraction(1, 100)),
-        ("zone Europe/Paris; x = 2024-07-01T12:00 ± 1800s", "seconds", "2024-07-01T12:00:00+02:00", 1800),
+        ("zone UTC+3; x = 2024-07-01T12:00 ± 1800s", "seconds", "2024-07-01T12:00:00+03:00", 1800),
     ],
 )  # fmt: skip
 def test_the_axis_suits_the_input(text, unit, centre, sd):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
+from fractions import Fraction
 
 from whenabouts.errors import Unusable
 from whenabouts.model import dates, units, zones
@@ -34,8 +35,11 @@ _CIRCA = r"(?:circa|about|around|approx\.?|abt\.?|est\.?|cal|ca\.?|c\.) ?"
 
 
 def _exact(digits: str) -> Exact:
-    if digits.isdecimal() and len(digits) < _LARGEST_EXPONENT:
-        return int(digits)
+    whole, _, decimals = digits.partition(".")
+    if len(digits) < _LARGEST_EXPONENT and "e" not in digits.lower():
+        if decimals := decimals.rstrip("0"):
+            return Fraction(int(whole + decimals), 10 ** len(decimals))
+        return int(whole) if whole.strip("+-") else 0
     short = len(digits.lower().partition("e")[2]) < 6
     if not short or abs((number := Decimal(digits)).adjusted()) >= _LARGEST_EXPONENT:
         raise Unusable(f"{digits} is out of range", "Keep numbers between 1e-99 and 1e99.")

@@ -16,7 +16,8 @@ _QUALIFIED = re.compile(r"(BEF|AFT|FROM|TO|INT|ABT|EST|CAL)(?:ORE|ER|IMATED|CULA
 _OPERATORS: dict[str, Operator] = {"BEF": "<", "AFT": ">", "FROM": ">=", "TO": "<="}
 _IN_VERSION_7: dict[str, Operator] = _OPERATORS | {"BEF": "<=", "AFT": ">="}
 _AGE = re.compile(
-    r"([<>])? ?(?:(\d{1,4}) ?(?:Y\w*|$))? ?(?:(\d{1,5}) ?M\w*)? ?(?:(\d{1,5}) ?W\w*)? ?(?:(\d{1,6}) ?D\w*)?"
+    r"([<>])? ?(?:(\d{1,4}) ?(?:Y[A-Z]*|$))?"
+    + "".join(rf",? ?(?:(\d{{1,6}}) ?{letter}[A-Z]*)?" for letter in "MWD")
 )
 _AGE_WORDS = {"CHILD": "< 8Y", "INFANT": "< 1Y", "STILLBORN": "0D"}
 _AGE_UNITS = ("years", "months", "weeks", "days")

@@ -85,7 +85,7 @@ def parse(source: Source) -> Tree:
             continue
         level, tag, value = words[0], words[1].upper(), words[2].rstrip() if words[2:] else ""
         if level == "1":
-            first, item = tag, record and _add(record, tag, value, number)
+            first, item = tag, _add(record, tag, value, number) if record else None
         elif level == "2":
             second = tag
             if item is not None:

@@ -64,7 +64,7 @@ def limited(quantity: Quantity, low: Duration | None, high: Duration | None) -> 
         return Between(quantity, low, high)
     if low:
         return Limit(quantity, ">=", low)
-    return high and Limit(quantity, "<=", high)
+    return Limit(quantity, "<=", high) if high else None
 
 
 def limits_text(low: Duration | None, high: Duration | None) -> str:

@@ -47,7 +47,7 @@ def length(draft: Draft, value: Value, beside: Value | None = None) -> Exact:
             + (f"count {axis.unit}" if axis.unit else "have no unit"),
             "Leave the unit out, or name one of time in a line such as: unit years",
         )
-    if NANOSECONDS[value.unit] >= NANOSECONDS["months"] and axis.kind != "number" and not axis.even:
+    if value.unit in ("years", "months") and axis.kind != "number" and not axis.even:
         note(draft, "A year of elapsed time is 365.2425 days, and a month is a twelfth of that.")
     return converted(value.amount, value.unit, axis.unit)
 

@@ -12,10 +12,14 @@ _SECONDS = re.compile(r"\D*(\d+)s")  # 1850s is a decade, unless a length is wan
 _YEAR_AND_ERA = re.compile(r"([\d,]+) ?(?:cal)?[ .BCEADP]+", re.IGNORECASE)
 
 
+def alone(value: Value, as_time: bool) -> Value:
+    return value if as_time or not isinstance(value, Moment) else in_company([value], [False])[0]
+
+
 def in_company(values: Sequence[Value], roles: Sequence[Role]) -> Sequence[Value]:
     """The values, each bare number with its companion's unit or era."""
-    kinds = set(map(type, values))
-    if len(kinds) == 1 and (Moment not in kinds or all(roles)):
+    kind = type(values[0])
+    if len(values) <= 2 and type(values[-1]) is kind and (kind is not Moment or roles[-1]):
         return values
     read = list(values)
     for place, value in enumerate(values):

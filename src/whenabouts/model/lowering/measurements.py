@@ -5,9 +5,10 @@ from fractions import Fraction
 from itertools import groupby
 
 from whenabouts.errors import Unusable
+from whenabouts.model.axis import Axis
 from whenabouts.model.claims import Measured
 from whenabouts.model.densities import FAMILIES, Density, roles
-from whenabouts.model.formulas import TRUE, Formula, all_of, any_of, comparison
+from whenabouts.model.formulas import TRUE, AllOf, Bound, Formula, all_of, any_of, comparison
 from whenabouts.model.lowering import amounts, tables
 from whenabouts.model.lowering.company import counts_down, in_company
 from whenabouts.model.lowering.draft import Draft
@@ -23,7 +24,9 @@ _NAMES = {"sd": "standard deviation", "df": "number of degrees of freedom"}
 
 def lower_measured(draft: Draft, index: int, statement: Statement, claim: Measured) -> None:
     gap = draft.points.gap(claim.quantity, claim.clock)
-    if claim.family == "table":
+    if claim.family == "normal" and (plain := _plain_normal(draft, claim.arguments)):
+        density = plain
+    elif claim.family == "table":
         density = tables.table(draft, gap, claim.arguments, statement.quote)
     elif claim.family == "radiocarbon":
         density = tables.radiocarbon(draft, gap, claim.arguments, statement.quote)
@@ -32,7 +35,7 @@ def lower_measured(draft: Draft, index: int, statement: Statement, claim: Measur
         density = _density(draft, claim.family, values, gap.is_time)
         if (only := _only_value(density)) is not None:
             start, end = amounts.period(draft, values[0]) if gap.is_time else (only, only)
-            draft.state(inside(gap, start, end), index, statement.belief)
+            draft.state(inside(gap, start, end, start != end), index, statement.belief)
             return
     measure(draft, index, statement, gap, density)
 
@@ -48,10 +51,17 @@ def measure(draft: Draft, index: int, statement: Statement, gap: Gap, density: D
         draft.state(_support(gap, density), index)
 
 
-def inside(gap: Gap, start: Exact, end: Exact) -> Formula:
-    """From `start` up to but not at `end`, or exactly there if they are equal."""
-    upper = comparison(gap.a, gap.b, "<=" if start == end else "<", end)
-    return all_of((upper, comparison(gap.a, gap.b, ">=", start)))
+def inside(gap: Gap, start: Exact, end: Exact, open_end: bool, open_start: bool = False) -> Formula:
+    return AllOf((Bound(gap.a, gap.b, end, open_end), Bound(gap.b, gap.a, -start, open_start)))
+
+
+def _plain_normal(draft: Draft, arguments: tuple[Value | str, ...]) -> Density | None:
+    """A short cut for what very large models are made of: bare numbers on a numeric axis."""
+    match arguments, draft.axis:
+        case (Number() as mean, Number() as sd), Axis() as axis if sd.amount.numerator > 0:
+            if axis.kind == "number" and axis.unit == axis.bare_unit:
+                return Density("normal", (mean.amount, sd.amount))
+    return None
 
 
 def _arguments(claim: Measured, as_time: bool) -> Sequence[Value]:
@@ -119,7 +129,7 @@ def _support(gap: Gap, density: Density) -> Formula:
         return comparison(gap.a, gap.b, ">=" if family == "exponential" else ">", 0)
     if family in _BOUNDED:
         low, high = parameters[0], parameters[-1]
-        return _stretch(gap, low, high, parameters[-2] == low, parameters[1] == high)
+        return inside(gap, low, high, parameters[1] != high, parameters[-2] != low)
     if family != "table":
         return TRUE
     heights, last = density.heights, len(density.heights) - 1
@@ -129,17 +139,12 @@ def _support(gap: Gap, density: Density) -> Formula:
         runs = [[(steps := list(run))[0], steps[-1] + 1] for above, run in live if above]
     ends = [[parameters[0] + _decimal(density.knots[knot]) for knot in run] for run in runs]
     stretches = [
-        _stretch(gap, low, high, heights[left] > 0, heights[right] > 0)
+        inside(gap, low, high, not heights[right], not heights[left])
         for (low, high), (left, right) in zip(ends, runs, strict=True)
     ]
-    hull = _stretch(gap, ends[0][0], ends[-1][1], True, True)
+    hull = inside(gap, ends[0][0], ends[-1][1], False)
     return stretches[0] if len(runs) == 1 else all_of((hull, any_of(stretches)))
 
 
 def _decimal(knot: float) -> Exact:
     return ratio(Fraction(repr(knot)))
-
-
-def _stretch(gap: Gap, low: Exact, high: Exact, has_low: bool, has_high: bool) -> Formula:
-    lower = comparison(gap.a, gap.b, ">=" if has_low else ">", low)
-    return all_of((lower, comparison(gap.a, gap.b, "<=" if has_high else "<", high)))

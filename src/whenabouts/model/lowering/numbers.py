@@ -9,12 +9,11 @@ from whenabouts.model.formulas import (
     Formula,
     all_of,
     any_of,
-    bounds_in,
     comparison,
     negation,
 )
 from whenabouts.model.lowering import amounts, measurements
-from whenabouts.model.lowering.company import counts_down, in_company
+from whenabouts.model.lowering.company import alone, counts_down, in_company
 from whenabouts.model.lowering.draft import Draft
 from whenabouts.model.lowering.shared_errors import finish
 from whenabouts.model.lowering.survey import choose_axis
@@ -25,46 +24,52 @@ from whenabouts.model.values import Exact, Number, Value
 
 __all__ = ["choose_axis", "finish", "lower_limit", "lower_statement", "takes"]
 
-_UNDOUBTABLE = (claims.SharedError, claims.Correlated, claims.SampledFrom, claims.Horizon)
-_TAKEN = (claims.Measured, claims.Extreme, *_UNDOUBTABLE)
+_LINKS = (claims.SharedError, claims.Correlated)  # lowered last, by `finish`
+_TAKEN = (
+    Limit,
+    claims.Measured,
+    Between,
+    claims.Extreme,
+    claims.SampledFrom,
+    claims.Horizon,
+    *_LINKS,
+)
 
 
 def takes(claim: claims.Claim) -> bool:
-    """Whether the claim is more than a condition: a density, `c.`, a horizon, `latest`…"""
-    if isinstance(claim, Limit):
-        return claim.operator == "=" and claim.value.circa
+    """Whether the claim is one bound or density, a horizon, `latest`…"""
     return isinstance(claim, _TAKEN)
 
 
 def lower_statement(draft: Draft, index: int, statement: Statement) -> None:
     claim = statement.claim
-    if statement.belief not in (None, 1) and isinstance(claim, _UNDOUBTABLE):
+    if isinstance(claim, claims.Measured):
+        measurements.lower_measured(draft, index, statement, claim)
+    elif isinstance(claim, Limit) and claim.value.circa and claim.operator == "=":
+        _lower_circa(draft, index, statement, claim)
+    elif isinstance(claim, (Limit, Between)):
+        draft.state(lower_limit(draft, claim), index, statement.belief)
+    elif isinstance(claim, claims.Extreme):
+        _lower_extreme(draft, index, statement, claim)
+    elif statement.belief not in (None, 1):
         raise Unusable("this kind of statement cannot be doubted", "Leave out the percentage.")
-    match claim:
-        case claims.Measured():
-            measurements.lower_measured(draft, index, statement, claim)
-        case Limit():
-            _lower_circa(draft, index, statement, claim)
-        case claims.Extreme():
-            _lower_extreme(draft, index, statement, claim)
-        case claims.SampledFrom():
-            _lower_sample(draft, index, claim)
-        case claims.Horizon():
-            _lower_horizon(draft, index, claim)
+    elif isinstance(claim, claims.SampledFrom):
+        _lower_sample(draft, index, claim)
+    elif isinstance(claim, claims.Horizon):
+        _lower_horizon(draft, index, claim)
 
 
 def lower_limit(draft: Draft, condition: Limit | Between) -> Formula:
     """A period counts whole: `<= 1666` includes all of 1666, and `> 1666` none of it."""
     gap = draft.points.gap(condition.quantity, condition.clock)
     if isinstance(condition, Between):
-        return _between(draft, gap, condition.low, condition.high)[0]
-    operator = condition.operator
-    (value,) = in_company([condition.value], [gap.is_time])
+        return measurements.inside(gap, *_between(draft, gap, condition.low, condition.high))
+    operator, value = condition.operator, alone(condition.value, gap.is_time)
     start, end = _extent(draft, gap, value)
-    if start == end:
+    if start is end or start == end:
         return comparison(gap.a, gap.b, operator, start)
     if operator in ("=", "!="):
-        within = measurements.inside(gap, start, end)
+        within = measurements.inside(gap, start, end, True)
         return within if operator == "=" else negation(within)
     at_end = operator[0] == "<" if value.circa else operator in ("<=", ">")
     return comparison(gap.a, gap.b, "<" if operator[0] == "<" else ">=", end if at_end else start)
@@ -87,23 +92,24 @@ def _extent(draft: Draft, gap: Gap, value: Value) -> tuple[Exact, Exact]:
     return start - margin, end + margin
 
 
-def _between(draft: Draft, gap: Gap, low: Value, high: Value) -> tuple[Formula, Exact, Exact]:
-    low, high = in_company([low, high], [gap.is_time] * 2)
-    if counts_down(low, high):
+def _between(draft: Draft, gap: Gap, low: Value, high: Value) -> tuple[Exact, Exact, bool]:
+    """Where the range begins and ends, and whether its end is left out."""
+    low, high = in_company((low, high), (gap.is_time, gap.is_time))
+    if gap.is_time and counts_down(low, high):
         low, high = high, low
     (start, _), (last, end) = _extent(draft, gap, low), _extent(draft, gap, high)
-    if start > end or start == end != last:
+    is_open = last is not end and last != end
+    if start >= end if is_open else start > end:
         raise Unusable(
             f"the range is empty, as {value_text(low)} lies beyond {value_text(high)}",
             "Put the lower end first; for a range that passes midnight, give the dates.",
         )
-    upper = comparison(gap.a, gap.b, "<=" if last == end else "<", end)
-    return all_of((comparison(gap.a, gap.b, ">=", start), upper)), start, end
+    return start, end, is_open
 
 
 def _lower_circa(draft: Draft, index: int, statement: Statement, claim: Limit) -> None:
     gap = draft.points.gap(claim.quantity, claim.clock)
-    (value,) = in_company([claim.value], [gap.is_time])
+    value = alone(claim.value, gap.is_time)
     mean = amounts.centre(draft, value) if gap.is_time else amounts.length(draft, value)
     if sd := amounts.circa_sd(draft, value, gap.is_time):
         measurements.measure(draft, index, statement, gap, Density("normal", (mean, sd)))
@@ -138,10 +144,9 @@ def _lower_sample(draft: Draft, index: int, claim: claims.SampledFrom) -> None:
 
 def _lower_horizon(draft: Draft, index: int, claim: claims.Horizon) -> None:
     """Several horizons, as from included files, all hold."""
-    formula, low, high = _between(draft, Gap(1, ORIGIN, is_time=True), claim.low, claim.high)
+    low, high, strict = _between(draft, Gap(1, ORIGIN, is_time=True), claim.low, claim.high)
     if low == high:
         raise Unusable("the horizon has no length", "Give it two different ends.")
-    strict = any(bound.strict for bound in bounds_in(formula))
     for point in range(1, len(draft.points.names) - len(draft.points.clocks)):
         draft.edges += (
             Edge(ORIGIN, point, -low, False, index),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from whenabouts.errors import InputError, Problem, Unusable
 from whenabouts.model.claims import Correlated, Measured, SharedError
 from whenabouts.model.lowering import amounts
-from whenabouts.model.lowering.company import in_company
+from whenabouts.model.lowering.company import alone
 from whenabouts.model.lowering.draft import Draft
 from whenabouts.model.network import CommonError, Correlation
 from whenabouts.model.values import Exact
@@ -23,8 +23,8 @@ def _link(draft: Draft) -> Iterator[Problem]:
     linking = [
         (index, claim)
         for index, statement in enumerate(statements)
-        if isinstance(claim := statement.claim, SharedError | Correlated)
-        or (isinstance(claim, Measured) and (claim.shared_errors or claim.label))
+        if isinstance(claim := statement.claim, (Measured, SharedError, Correlated))
+        and (not isinstance(claim, Measured) or claim.shared_errors or claim.label)
     ]
     if not linking:
         return
@@ -60,7 +60,7 @@ class _Links:
             self._correlate(index, claim)
 
     def _declare(self, index: int, claim: SharedError) -> None:
-        sd = amounts.length(self.draft, in_company([claim.sd], [False])[0])
+        sd = amounts.length(self.draft, alone(claim.sd, as_time=False))
         if sd < 0:
             raise Unusable("the standard deviation is negative", "Give one above zero.")
         if claim.name in self.errors:

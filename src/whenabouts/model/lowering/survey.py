@@ -9,7 +9,7 @@ from whenabouts.model import claims, conditions, dates, tabulated, zones
 from whenabouts.model.axis import Axis
 from whenabouts.model.calendars import PRESENT
 from whenabouts.model.densities import Role, roles
-from whenabouts.model.lowering.company import in_company
+from whenabouts.model.lowering.company import alone, in_company
 from whenabouts.model.model import Model
 from whenabouts.model.quantities import is_time
 from whenabouts.model.statements import Quote
@@ -53,7 +53,8 @@ class _Survey:
             case conditions.Relation():
                 pass
             case conditions.Limit():
-                self._see((claim.value,), (is_time(claim.quantity),))
+                as_time = is_time(claim.quantity)
+                self._note(alone(claim.value, as_time), as_time)
             case claims.Measured():
                 self._visit_density(claim, quote)
             case conditions.Between():
@@ -72,30 +73,32 @@ class _Survey:
 
     def _visit_density(self, claim: claims.Measured, quote: Quote) -> None:
         as_time, arguments = is_time(claim.quantity), claim.arguments
+        self.has_numbers = True
         if claim.family == "radiocarbon":
-            self._see((dates.years(PRESENT, era="cal BP"),), (True,))
+            self._note(dates.years(PRESENT, era="cal BP"), True)
         elif claim.family == "table" and arguments and isinstance(arguments[0], str):
             for value, _ in tabulated.read_table(beside(quote, arguments[0])):
-                self._see((value,), (as_time,))
-        else:
-            values = [value for value in arguments if not isinstance(value, str)]
+                self._note(value, as_time)
+        elif values := [value for value in arguments if not isinstance(value, str)]:
             self._see(values, roles(claim.family, as_time))
 
     def _see(self, values: Sequence[Value], as_times: Sequence[Role]) -> None:
+        if len(values) == len(as_times):  # or else lowering explains the fault
+            for place, value in enumerate(in_company(values, as_times)):
+                self._note(value, as_times[place])
+
+    def _note(self, value: Value, as_time: Role) -> None:
         self.has_numbers = True
-        if len(values) != len(as_times):
-            return  # lowering explains it
-        for value, as_time in zip(in_company(values, as_times), as_times, strict=True):
-            if isinstance(value, Duration):
-                self.units.add(value.unit)
-            elif isinstance(value, Moment):
-                if as_time:
-                    self.moments.append(value)
-            elif as_time and value.circa and not self.named:
-                if isinstance(value.amount, int):
-                    self.moments.append(dates.years(value.amount))
-            elif as_time is False and self.named and value.amount:
+        if isinstance(value, Duration):
+            self.units.add(value.unit)
+        elif isinstance(value, Moment):
+            if as_time:
+                self.moments.append(value)
+        elif self.named:
+            if as_time is False and value.amount:
                 self.units.add(self.named)
+        elif as_time and value.circa and isinstance(value.amount, int):
+            self.moments.append(dates.years(value.amount))
 
 
 def _dated_axis(model: Model, moments: list[Moment], written: set[str], named: str | None) -> Axis:
