@@ -54,3 +54,7 @@ class Unusable(ValueError):
 
 class Undecided(RuntimeError):
     """No trustworthy answer within the limits. The message says which limit and what to try."""
+
+
+class Unexplained(Undecided):
+    """The statements are proved inconsistent, but no conflict was proved minimal."""

@@ -52,7 +52,7 @@ def solve(
     from whenabouts.engines.repair.cheapest import repair as cheapest_repair
 
     try:
-        mended = cheapest_repair(network, options)
+        mended = cheapest_repair(network, options, doubted=False)
     except Undecided as reason:
         return replace(solution, status="undecided", notes=(*solution.notes, str(reason)))
     return replace(engine.solve(lower(mended.model), Options(**settings)), repair=mended)

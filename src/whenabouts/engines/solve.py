@@ -7,7 +7,7 @@ from whenabouts.answers.solution import Solution
 from whenabouts.engines import verdict
 from whenabouts.engines.explain import explained
 from whenabouts.engines.options import Options
-from whenabouts.errors import Undecided
+from whenabouts.errors import Undecided, Unexplained
 from whenabouts.model.lowering import trends
 from whenabouts.model.network import Network
 from whenabouts.model.statements import ShapeOf
@@ -31,6 +31,8 @@ def _if_consistent(network: Network, options: Options, engine: Engine) -> Soluti
             solution = Solution(network.model, "inconsistent", conflicts=quotes)
         else:
             solution = engine(network, options)
+    except Unexplained as reason:
+        solution = Solution(network.model, "inconsistent", notes=(str(reason),))
     except Undecided as reason:
         solution = Solution(network.model, "undecided", notes=(str(reason),))
     notes = dict.fromkeys(network.readings + solution.notes)

@@ -17,7 +17,7 @@ def solution_text(solution: Solution, brief: bool = False) -> str:
 
         headline += f"; {tally(solution.relations)}"
     sections = [[headline], *_findings(solution), *(() if brief else _tables(solution))]
-    if not brief or solution.status == "undecided":
+    if not brief or (solution.status != "consistent" and not solution.conflicts):
         sections.append(_method(solution))
     return ("\n" if brief else "\n\n").join("\n".join(lines) for lines in sections if lines) + "\n"
 
