@@ -56,6 +56,13 @@ class Skeleton:
             found[first], found[last] = ranks[start], ranks[end]
         return tuple(found)
 
+    def node_ranks(self, network: Network, times: Sequence[int]) -> list[int]:
+        """The reverse of `point_ranks`."""
+        found = [0] * self.size
+        for name, (start, end) in self.spans.items():
+            found[start], found[end] = (times[point] for point in network.spans[name])
+        return found
+
     def part_numbers(self) -> list[int]:
         """Each node's connected component."""
         links = [list(arcs) for arcs in self.arcs]

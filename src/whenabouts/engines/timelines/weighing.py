@@ -56,3 +56,9 @@ class Ticks:
                 step *= rate if level & point else 1 - rate
                 idle *= 1 - rate
         return step / (1 - idle)
+
+
+def log_of(weight: Chance) -> float:
+    """Also of a fraction that is beyond the range of floats."""
+    top, bottom = weight.as_integer_ratio()
+    return math.log(top) - math.log(bottom)

@@ -17,7 +17,10 @@ ESTIMATE_DIGITS = 6
 def count_timelines(network: Network, options: Options) -> Count:
     """Those that the hard statements allow, whatever the prior. May raise `Undecided`."""
     skeleton = skeleton_of(network)
-    total = Total(Fraction(0)) if skeleton is None else weigh(skeleton, Uniform(), options)
+    return as_count(Total(Fraction(0)) if skeleton is None else weigh(skeleton, Uniform(), options))
+
+
+def as_count(total: Total) -> Count:
     count = round(total.value)
     log10 = math.log10(count) if count else -math.inf
     if not total.error:

@@ -56,6 +56,14 @@ def read_boxes(text: str) -> tuple[tuple[Box, ...], Box]:
     return tuple(boxes), frozenset(name for name, mark in marks.items() if mark)
 
 
+def read_names(text: str) -> list[str]:
+    """Names between commas, in quotes if they hold a comma."""
+    found = re.findall(r'"(?:[^"\\]|\\.)+"|[^\s,][^,]*', unicodedata.normalize("NFC", text))
+    if not found:
+        raise Unusable("no names are given", "Write them between commas: a,b,c")
+    return [_unquoted(name.strip()) for name in found]
+
+
 def _unquoted(name: str) -> str:
     try:
         return json.loads(name, strict=False) if name.startswith('"') else name

@@ -1,0 +1,18 @@
+"""Timelines as strings: their operations, the automaton that makes them, and closed forms."""
+
+from whenabouts.api.timelines import each_timeline, strings_of
+from whenabouts.engines.timelines.automaton import Automaton, State, stochastic_superposition
+from whenabouts.engines.timelines.counting.free import (
+    free_relations,
+    free_timelines,
+    grid_relations,
+)
+from whenabouts.engines.timelines.likelihood import Rates, best_rates, likelihood_surface
+from whenabouts.engines.timelines.strings.superposition import superpose, superpose_plain
+from whenabouts.engines.timelines.strings.timeline import Timeline
+
+__all__ = [
+    "Automaton", "Rates", "State", "Timeline", "best_rates", "each_timeline", "free_relations",
+    "free_timelines", "grid_relations", "likelihood_surface", "stochastic_superposition",
+    "strings_of", "superpose", "superpose_plain",
+]  # fmt: skip

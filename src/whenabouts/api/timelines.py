@@ -1,0 +1,141 @@
+"""How many timelines a model has, and which."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TypedDict, Unpack
+
+from whenabouts import limits
+from whenabouts.answers.solution import Solution
+from whenabouts.answers.timelines import Count, Listed
+from whenabouts.api.loading import as_model
+from whenabouts.api.priors import GivenPrior, with_prior
+from whenabouts.engines import solve as engine
+from whenabouts.engines.options import Options
+from whenabouts.engines.timelines.catalogue import Catalogue
+from whenabouts.engines.timelines.listing import list_ranks
+from whenabouts.engines.timelines.restriction import linked_names, restricted
+from whenabouts.engines.timelines.streaming import Bundle
+from whenabouts.engines.timelines.strings.timeline import Timeline
+from whenabouts.errors import InputError, Problem, Undecided, Unusable
+from whenabouts.formats.writing import PathLike
+from whenabouts.model.lowering import trends
+from whenabouts.model.lowering.lower import lower
+from whenabouts.model.model import Model, Thing
+from whenabouts.model.network import Network
+
+
+class Scope(TypedDict, total=False):
+    """Which timelines are meant, and how hard to work."""
+
+    prior: GivenPrior
+    only: Iterable[str] | None  # these things, with the order that the statements imply among them
+    linked: bool  # leave out the things that no statement mentions
+    error: float
+    seed: int
+    timeout: float | None
+
+
+def timelines(
+    model: Model | PathLike,
+    *,
+    top: int = 0,
+    sample: int = 0,
+    of: Timeline | str | Iterable[Timeline | str] = (),
+    **scope: Unpack[Scope],
+) -> Solution:
+    """The count, in `.timelines`, and in `.listed` the timelines asked for with their probability.
+
+    Those are the ones given in `of`, then the `top` most probable, then a random `sample`.
+    """
+    if not 0 <= min(top, sample) <= max(top, sample) <= limits.TIMELINES_KEPT:
+        cause = f"{top + sample:,} timelines cannot be listed at once"
+        raise Unusable(cause, f"Ask for up to {limits.TIMELINES_KEPT:,}, or stream them all.")
+    wanted = [of] if isinstance(of, str | Timeline) else of
+    given = [Timeline.parse(each) if isinstance(each, str) else each for each in wanted]
+    try:
+        catalogue = _catalogue(as_model(model), **scope)
+        return (
+            catalogue if isinstance(catalogue, Solution) else catalogue.solution(given, top, sample)
+        )
+    except Undecided as reason:
+        return Solution(as_model(model), "undecided", notes=(str(reason),))
+
+
+def each_timeline(model: Model | PathLike, **scope: Unpack[Scope]) -> Iterator[Listed]:
+    """Every timeline that has any probability, lazily."""
+    for (beginning, endings, _), like in bundled_timelines(as_model(model), **scope):
+        for ending in endings:
+            yield Listed(beginning + ending, like.p, like.error, like.broken)
+
+
+def bundled_timelines(model: Model, **scope: Unpack[Scope]) -> Iterator[tuple[Bundle, Listed]]:
+    catalogue = _catalogue(model, **scope)
+    if isinstance(catalogue, Catalogue):
+        yield from catalogue.every()
+    elif catalogue.status == "undecided":
+        raise Undecided(*catalogue.notes)
+
+
+def strings_of(model: Model | PathLike) -> list[list[Timeline]]:
+    """For each hard statement, the strings that it allows over the things that it mentions."""
+    network = _ordered(as_model(model))
+    found = []
+    for statement in range(len(network.model.statements)):
+        alone = network.hard_part({statement})
+        if names := linked_names(alone):
+            alone = restricted(alone, names)
+            found.append([Timeline.from_times(alone.spans, ranks) for ranks in list_ranks(alone)])
+    return found
+
+
+def free_model(timeline: Timeline) -> Model:
+    """The timeline's things, with nothing stated."""
+    names = sorted(timeline.vocabulary)
+    things = (Thing(name, "instant" if name in timeline.instants else "event") for name in names)
+    return Model("<timeline>", tuple(things))
+
+
+def _catalogue(
+    model: Model,
+    prior: GivenPrior = None,
+    only: Iterable[str] | None = None,
+    linked: bool = False,
+    error: float = 0.0025,
+    seed: int = 0,
+    timeout: float | None = None,
+) -> Catalogue | Solution:
+    """The verdict instead, unless the model is consistent."""
+    network = _ordered(with_prior(model, prior))
+    options = Options(error, seed, timeout=timeout)
+    checked = engine.check(network, options)
+    if checked.status != "consistent":
+        return replace(checked, timelines=Count(0, -math.inf) if checked.conflicts else None)
+    soft = None
+    if any(s.belief and s.belief < 1 and trends.takes(s.claim) for s in model.statements):
+        from whenabouts.engines.trends.soft import SoftTrends
+
+        soft = SoftTrends(network, options, engine.solve)
+        network = soft.network
+    if only is not None:
+        network = restricted(network, dict.fromkeys([only] if isinstance(only, str) else only))
+    if linked:
+        network = restricted(network, dict.fromkeys(linked_names(network)))
+    if (
+        len({point for span in network.spans.values() for point in span})
+        > limits.POINTS_IN_TIMELINES
+    ):
+        raise Unusable(
+            f"timelines of more than {limits.POINTS_IN_TIMELINES:,} time points are not counted",
+            "Choose some things with --only or --linked.",
+        )
+    return Catalogue(network, options, soft.broken) if soft else Catalogue(network, options)
+
+
+def _ordered(model: Model) -> Network:
+    network = lower(replace(model, questions=()))
+    if network.axis is not None:
+        cause = "has numbers, so its time is continuous and it has no list of timelines"
+        remedy = "Use solve for the probability of each ordering, or leave out the numbers."
+        raise InputError(Problem(cause, remedy, model.source))
+    return network

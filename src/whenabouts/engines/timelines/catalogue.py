@@ -1,0 +1,161 @@
+"""A consistent network's timelines: how many, how probable, and which."""
+
+import functools
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from whenabouts.answers.solution import Solution
+from whenabouts.answers.timelines import Count, Listed
+from whenabouts.engines import verdict
+from whenabouts.engines.options import Options
+from whenabouts.engines.timelines.counting.count import as_count, count_timelines, weigh
+from whenabouts.engines.timelines.counting.totals import Total
+from whenabouts.engines.timelines.doubt import CONTINUUM, in_the_limit, states_ties, weights_of
+from whenabouts.engines.timelines.listing import REMEMBERED_STATES
+from whenabouts.engines.timelines.method import no_room
+from whenabouts.engines.timelines.ranking.likeliest import likeliest
+from whenabouts.engines.timelines.skeleton import skeleton_of
+from whenabouts.engines.timelines.streaming import Bundle, bundles
+from whenabouts.engines.timelines.strings.timeline import Timeline
+from whenabouts.engines.timelines.weighing import prior_weight
+from whenabouts.errors import Undecided
+from whenabouts.model.formulas import Bound, holds
+from whenabouts.model.network import GIVEN, Network, Weight
+from whenabouts.model.priors import BirthDeath, Continuous, Grid, Prior, Uniform
+
+Times = Sequence[int]  # of each point
+
+
+class Catalogue:
+    """`also_broken` names the doubted statements, other than `network.doubts`, that times break."""
+
+    def __init__(
+        self,
+        network: Network,
+        options: Options,
+        also_broken: Callable[[Times], Iterable[int]] = lambda _: (),
+    ) -> None:
+        self.network, self._options, self._also_broken = network, options, also_broken
+        self.notes: list[str] = []  # why a figure is missing
+        self._weights = weights_of(network)
+        self._prior: Prior = network.model.prior or Uniform()
+        if isinstance(self._prior, BirthDeath):
+            self._prior.check_names({thing.name for thing in network.model.things})
+        self._has_ties = isinstance(self._prior, Continuous) and states_ties(self._weights)
+        if self._has_ties:
+            self._prior = Grid(CONTINUUM)
+        skeleton = skeleton_of(network, self._weights)
+        assert skeleton is not None, "the network is consistent"
+        self._skeleton = skeleton
+
+    def solution(self, given: Sequence[Timeline], top: int, sample: int) -> Solution:
+        model, options = self.network.model, self._options
+        for timeline in given:  # a slip in one is reported before any long work
+            timeline.times(self.network.spans)
+        if not isinstance(self._prior, Uniform | Continuous):
+            from whenabouts.engines.timelines.support import Support
+
+            if conflicts := Support(self.network, options).conflicts():
+                quotes = tuple(verdict.quoted(self.network, found) for found in conflicts if found)
+                notes = (no_room(self.network),)
+                return Solution(model, "inconsistent", conflicts=quotes, notes=notes)
+        count, listed = self.count, list(map(self.given, given))
+        best, proved = self.top(top) if top else ([], None)
+        listed += best + (self.sample(sample) if sample else [])
+        if proved is False:
+            self.notes.append("These are the most probable timelines found; better ones may exist.")
+        is_known = count is not None and all(each.p is not None for each in listed)
+        return Solution(
+            model,
+            "consistent" if is_known else "undecided",
+            timelines=count,
+            listed=tuple(listed),
+            listed_optimal=proved,
+            error=max(
+                (each.error for each in listed), default=0.0 if count and count.exact else None
+            ),
+            seed=options.seed,
+            method="",
+            notes=tuple(dict.fromkeys(self.notes)),
+        )
+
+    @cached_property
+    def count(self) -> Count | None:
+        """Of the timelines that the hard statements allow. None if it is out of reach."""
+        if isinstance(self._prior, Uniform) and not self._skeleton.weights:
+            return self.total and as_count(self.total)
+        try:
+            return count_timelines(self.network, self._options)
+        except Undecided as reason:
+            self.notes.append(str(reason))
+            return None
+
+    @cached_property
+    def total(self) -> Total | None:
+        """The weight of them all. None if it is out of reach."""
+        try:
+            return weigh(self._skeleton, self._prior, self._options)
+        except Undecided as reason:
+            self.notes.append(str(reason))
+            return None
+
+    def given(self, timeline: Timeline) -> Listed:
+        """A timeline that breaks hard statements has probability 0, and shows them."""
+        times = timeline.times(self.network.spans)
+        edges = [(Bound(*edge[:4]), (edge.statement,)) for edge in self.network.edges]
+        false = [ids for rule, ids in (*edges, *self.network.choices) if not holds(rule, times)]
+        if not false:
+            return self._listed(times)
+        broken = tuple(sorted({s for statements in false for s in statements} - {GIVEN}))
+        text = str(Timeline.from_times(self.network.spans, times))
+        return Listed(text, Fraction(0), broken=verdict.quoted(self.network, broken))
+
+    def top(self, count: int) -> tuple[list[Listed], bool]:
+        """The most probable, best first, and whether that is proved."""
+        found, proved = likeliest(self.network, self._weights, self._prior, count, self._options)
+        listed = [each for each in map(self._listed, found) if each.p != 0]
+        return sorted(listed, key=lambda each: -(each.p or 0)), proved
+
+    def sample(self, count: int) -> list[Listed]:
+        from whenabouts.engines.timelines.sampling.draws import draw_timelines
+
+        draws = draw_timelines(self.network, count, self._options)
+        return list(map(functools.cache(self._listed), map(tuple, draws.T.tolist())))
+
+    def every(self) -> Iterator[tuple[Bundle, Listed]]:
+        """All that have any probability, in bundles, each with one member that stands for it."""
+        # A factor of 1 changes no probability, but keeps apart timelines that break a doubt.
+        outcomes = [outcome for doubt in self.network.doubts for outcome in doubt.outcomes]
+        markers = [Weight(f, 1) for f in {*outcomes} - {weight.formula for weight in self._weights}]
+        skeleton = skeleton_of(self.network, [*self._weights, *markers])
+        known: dict[Hashable, Listed] = {}
+        for bundle in bundles(skeleton or self._skeleton, self._prior):
+            self._options.check_time()
+            if (listed := known.get(bundle.kind)) is None:
+                if len(known) > REMEMBERED_STATES // 10:
+                    known.clear()
+                member = Timeline.parse(bundle.beginning + bundle.endings[0])
+                listed = known[bundle.kind] = self._listed(member.times(self.network.spans))
+            if listed.p != 0:
+                yield bundle, listed
+
+    def _listed(self, times: Times) -> Listed:
+        doubts, times = self.network.doubts, [*times, *[0] * (self.network.size - len(times))]
+        broken = {d.statement for d in doubts if not holds(d.outcomes[d.favourite], times)}
+        quotes = verdict.quoted(self.network, tuple(sorted({*broken, *self._also_broken(times)})))
+        listed = Listed(str(Timeline.from_times(self.network.spans, times)), None, broken=quotes)
+        if (total := self.total) is None:
+            return listed
+        ranks = self._skeleton.node_ranks(self.network, times)
+        factors = [factor for formula, factor in self._skeleton.weights if holds(formula, ranks)]
+        weight = prior_weight(self._prior, self.network.spans, times, total.most_levels)
+        p = math.prod(map(Fraction, factors), start=Fraction(weight)) / total.value
+        p = Fraction(in_the_limit(p)) if self._has_ties else min(p, Fraction(1))
+        if not (total.error and p):
+            return replace(listed, p=p)
+        return replace(
+            listed, p=float(p) if p > 1e-300 else p, error=max(p * total.error, math.ulp(0))
+        )

@@ -1,0 +1,49 @@
+"""How many timelines there are, and those that were asked for."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+from whenabouts.answers.solution import Solution
+from whenabouts.answers.timelines import Count, Listed
+from whenabouts.report.text.phrases import counted, place
+
+SHOWN_IN_FULL = 10**18
+DIGITS_SHOWN = 2_000
+
+
+def lines(solution: Solution) -> list[str]:
+    found = [count_text(solution.timelines) + "."] if solution.timelines else []
+    for listed in solution.listed:
+        before, after = around(listed, solution.source)
+        found.append(before + listed.timeline + after)
+    return found
+
+
+def count_text(count: Count, digits: bool = True) -> str:
+    """`digits` spells out a long exact count as well."""
+    number = Decimal(count.count)
+    if not count.exact:
+        return f"About {number:.3e} timelines (an estimate, ± {100 * count.relative_error:.2g}%)"
+    if number < SHOWN_IN_FULL:
+        return counted(count.count, "timeline")
+    spelt = f": exactly {number}" if digits and count.log10 < DIGITS_SHOWN else ""
+    return f"{number:.3e} timelines{spelt}"
+
+
+def around(listed: Listed, source: str) -> tuple[str, str]:
+    """What stands before a timeline and after it."""
+    broken = [f"\n      breaks {place(quote, source)}: {quote.text}" for quote in listed.broken]
+    return f"  {_probability(listed):>10}  ", "".join(broken)
+
+
+def _probability(listed: Listed) -> str:
+    """Timelines are often far too improbable for percentages."""
+    if listed.p is None:
+        return "?"
+    ratio = Fraction(listed.p)
+    if isinstance(listed.p, Fraction) and ratio.denominator < 10**6 and not listed.error:
+        return str(ratio)
+    number = Decimal(ratio.numerator) / ratio.denominator
+    text = ">0.9999" if 0.9999 < ratio < 1 else f"{number:.4g}"
+    share = Fraction(listed.error) / ratio if ratio > 1e-300 else 0
+    return f"{text} ± {100 * float(share):.2g}%" if share > 1e-4 else text
