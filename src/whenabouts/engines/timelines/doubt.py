@@ -11,7 +11,6 @@ from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.counting.polynomials import Repeated, all_timelines, on_grid
 from whenabouts.engines.timelines.counting.states import swept_chance, swept_levels
 from whenabouts.engines.timelines.skeleton import Skeleton, renumbered, skeleton_of
-from whenabouts.engines.timelines.support import supposing
 from whenabouts.engines.timelines.sweep import TooManyStates
 from whenabouts.errors import Undecided
 from whenabouts.model.formulas import AnyOf, Bound, Formula, all_of, bounds_in, negation
@@ -54,6 +53,17 @@ def weights_of(network: Network) -> tuple[Weight, ...]:
 def states_ties(weights: Iterable[Weight]) -> bool:
     """Whether, in continuous time, a doubted statement gives a tie a probability."""
     return any(not 1 / FINITE < weight.factor < FINITE for weight in weights)
+
+
+def on_grid_of(size: int, factor: Chance) -> Fraction:
+    """A factor of continuous time, as it is on a fine grid: each tie is worth the grid's size."""
+    ties = round(logarithm(factor) / logarithm(CONTINUUM))
+    return Fraction(factor) * Fraction(size, CONTINUUM) ** ties
+
+
+def logarithm(number: Chance) -> float:
+    ratio = Fraction(number)  # which may be beyond the range of a float
+    return math.log(ratio.numerator) - math.log(ratio.denominator) if ratio else -math.inf
 
 
 def in_the_limit(chance: Chance) -> Chance:
@@ -128,7 +138,7 @@ def _alone(formula: Formula, shape: Shape) -> Skeleton | None:
         spans[str(thing)] = (size, size + is_event)
         size += 1 + is_event
     edges = tuple(Edge(start, end, 0, True, GIVEN) for start, end in spans.values() if start != end)
-    return skeleton_of(supposing(Network(Model(), ("",) * size, spans, {}, edges=edges), formula))
+    return skeleton_of(Network(Model(), ("",) * size, spans, {}, edges=edges).supposing(formula))
 
 
 def _free(events: int, instants: int) -> Repeated:

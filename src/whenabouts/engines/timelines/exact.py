@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,29 @@ STEPS_IN_FLOATS = 1_000_000
 BLOCK = 2**14  # relations worked out at once, which keeps them in the processor's cache
 
 
+class Census(NamedTuple):
+    ranks: Ranks
+    kind: NDArray[np.intp]  # each timeline's class
+    each: list[Chance]  # the probability of one timeline of each class
+
+    def rounded(self) -> NDArray[np.float64]:
+        """Each timeline's probability, which is 0 only if it has none."""
+        return np.array([max(float(p), 1e-300) if p else 0.0 for p in self.each])[self.kind]
+
+
 def exact_findings(request: Request) -> Findings | None:
+    if (census := census_of(request)) is None:
+        return None
+    ranks, kind, each = census
+    chances = [_sum(each, np.bincount(kind[_where(f, ranks)])) for f in request.formulas]
+    spans = list(request.skeleton.spans.values())
+    shares = _shares(spans, ranks, census.rounded()) if request.pairs else None
+    best = max(range(len(each)), key=each.__getitem__)
+    likeliest = ranks[:, np.argmax(kind == best)].tolist()
+    return Findings(chances, [0.0] * len(chances), shares, 0.0, likeliest, each[best])
+
+
+def census_of(request: Request) -> Census | None:
     """None if there are too many timelines."""
     skeleton = request.skeleton
     ranks = all_timelines(skeleton, _most_timelines(request))
@@ -38,15 +61,7 @@ def exact_findings(request: Request) -> Findings | None:
         return None
     total = _sum(weights, np.bincount(kind))
     limit = in_the_limit if isinstance(request.prior, Continuous) else lambda chance: chance
-    each = [limit(weight / total) for weight in weights]
-    best = max(range(len(each)), key=each.__getitem__)
-    chances = [_sum(each, np.bincount(kind[_where(f, ranks)])) for f in request.formulas]
-    shares = None
-    if request.pairs:
-        rounded = np.array([max(float(chance), 1e-300) if chance else 0 for chance in each])
-        shares = _shares(list(skeleton.spans.values()), ranks, rounded[kind])
-    likeliest = ranks[:, firsts[best]].tolist()
-    return Findings(chances, [0.0] * len(chances), shares, 0.0, likeliest, each[best])
+    return Census(ranks, kind, [limit(weight / total) for weight in weights])
 
 
 def _most_timelines(request: Request) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whenabouts.answers.answer import Answer, Doubted, Probability
 from whenabouts.answers.relations import LEAST, RelationTable
@@ -24,6 +25,7 @@ from whenabouts.model.network import Doubt, Gap, Network, Query
 from whenabouts.model.priors import Uniform
 
 Chances = Mapping[Formula, tuple[Probability, float]]  # each with its standard error
+Masks = NDArray[np.uint16] | None  # each pair's possible relations, where they are sampled
 
 NEARLY_ONE = 1 - 2**-53
 STRAY_TIE = 1e-4  # in continuous time, a tie drawn less often than this is an accident of rounding
@@ -41,7 +43,7 @@ def solve_timelines(network: Network, options: Options) -> Solution:
     settled = {formula: support.order.settles(formula) for formula in wanted}
     unsettled = [formula for formula in wanted if settled[formula] is None]
     pairs = options.wants_pairs(len(network.spans))
-    found, notes = Findings((), ()), []
+    found, possible, notes = Findings((), ()), None, []
     if unsettled or pairs or doubts:
         skeleton = skeleton_of(network, weights)
         assert skeleton is not None, "the network is consistent"
@@ -54,7 +56,10 @@ def solve_timelines(network: Network, options: Options) -> Solution:
             settled |= {formula: support.settles(formula) for formula in asked}
             try:
                 if pairs or doubts or None in settled.values():
-                    found = _sampled(network, request, options)
+                    possible = support.relations() if pairs else None
+                    from whenabouts.engines.timelines.sampling.estimate import sampled_findings
+
+                    found = sampled_findings(request, options, possible)
             except Undecided as reason:
                 notes.append(str(reason))
     chances = {f: (Fraction(value), 0.0) for f, value in settled.items() if value is not None}
@@ -68,29 +73,15 @@ def solve_timelines(network: Network, options: Options) -> Solution:
         listed = (_likeliest(network, [found.likeliest[n] for n in node], found.likeliest_chance),)
     return Solution(
         network.model,
-        relations=_table(network, found, support),
+        relations=_table(network, found, support, possible),
         doubted=tuple(_doubted(network, doubt, chances) for doubt in doubts),
         answers=answers,
         listed=listed,
         error=found.error,
         seed=options.seed,
         method=method_of(network, found),
-        notes=(_PROVED[not found.draws],) if listed else (),
+        listed_optimal=not found.draws if listed else None,
     )
-
-
-_PROVED = (
-    "The timeline listed is the most probable one found; it is not proved to be the best.",
-    "No timeline is more probable than the one listed.",
-)
-
-
-def _sampled(network: Network, request: Request, options: Options) -> Findings:
-    from whenabouts.engines.timelines.sampling.draws import on_lattice
-    from whenabouts.engines.timelines.sampling.estimate import sampled_findings
-
-    skeleton, prior = on_lattice(network, request.skeleton)
-    return sampled_findings(request._replace(skeleton=skeleton, prior=prior), options)
 
 
 def _guarded(
@@ -115,32 +106,29 @@ def _answer(query: Query, chances: Chances) -> Answer:
     return Answer(query.question, *chances[query.target])
 
 
-def _favourite(doubt: Doubt) -> int:
-    return doubt.chances.index(max(doubt.chances))
-
-
 def _doubted(network: Network, doubt: Doubt, chances: Chances) -> Doubted:
     outcomes = tuple(chances[outcome][0] for outcome in doubt.outcomes)
-    quote, favourite = network.model.statements[doubt.statement].quote, _favourite(doubt)
+    quote, favourite = network.model.statements[doubt.statement].quote, doubt.favourite
     others = outcomes if len(outcomes) > 1 else ()
     return Doubted(quote, doubt.chances[favourite], outcomes[favourite], others)
 
 
 def _likeliest(network: Network, times: Sequence[int], p: Probability | None) -> Listed:
-    broken = (d.statement for d in network.doubts if not holds(d.outcomes[_favourite(d)], times))
+    broken = (d.statement for d in network.doubts if not holds(d.outcomes[d.favourite], times))
     quotes = verdict.quoted(network, tuple(broken))
     return Listed(str(Timeline.from_times(network.spans, times)), p, broken=quotes)
 
 
-def _table(network: Network, found: Findings, support: Support) -> RelationTable | None:
+def _table(
+    network: Network, found: Findings, support: Support, possible: Masks
+) -> RelationTable | None:
     if (shares := found.shares) is None:
         return None
     names = tuple(network.spans)
-    if not found.draws:
+    if possible is None:
         uncertain = np.count_nonzero(shares, axis=1) > 1
         shares[uncertain] = np.minimum(shares[uncertain], NEARLY_ONE)
         return RelationTable(names, shares)
-    possible = support.relations()
     if support.has_stray_ties:
         drawn = (shares > STRAY_TIE) @ (1 << np.arange(shares.shape[1]))
         possible &= support.untied_relations() | drawn.astype(np.uint16)

@@ -23,8 +23,8 @@ from whenabouts.engines.timelines.ticks import (
     tick_limits,
 )
 from whenabouts.model.axis import Axis
-from whenabouts.model.formulas import Bound, Formula, conjuncts, negation
-from whenabouts.model.network import GIVEN, Choice, Edge, Network
+from whenabouts.model.formulas import Bound, Formula, negation
+from whenabouts.model.network import Choice, Edge, Network
 from whenabouts.model.priors import Continuous
 from whenabouts.model.relations import ENDPOINT_PAIRS
 
@@ -61,7 +61,7 @@ class Support:
         if (settled := self.order.settles(formula)) is not None:
             return settled
         for value, case in ((False, formula), (True, negation(formula))):
-            supposed = supposing(self.network, _mapped(case, self._read))
+            supposed = self.network.supposing(_mapped(case, self._read))
             if not verdict.is_consistent(supposed, self._options):
                 return value
         return None
@@ -107,10 +107,3 @@ def _mapped(formula: Formula, read: Callable[[Bound], Bound]) -> Formula:
     if isinstance(formula, Bound):
         return read(formula)
     return type(formula)(tuple(_mapped(part, read) for part in formula.parts))
-
-
-def supposing(network: Network, formula: Formula) -> Network:
-    parts = conjuncts(formula)
-    edges = tuple(Edge(*part, GIVEN) for part in parts if isinstance(part, Bound))
-    choices = tuple(Choice(part, (GIVEN,)) for part in parts if not isinstance(part, Bound))
-    return replace(network, edges=network.edges + edges, choices=network.choices + choices)

@@ -1,0 +1,1 @@
+"""Timelines drawn by Markov chains, many at once, one in each lane of a vector."""

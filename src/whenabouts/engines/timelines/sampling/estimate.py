@@ -1,0 +1,105 @@
+"""Run the chains until they have mixed and the error is small enough, or say that they will not."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines.options import Options
+from whenabouts.engines.timelines.findings import Findings, Request
+from whenabouts.engines.timelines.sampling.chains import Chains, Lanes
+from whenabouts.engines.timelines.sampling.factors import priced
+from whenabouts.engines.timelines.sampling.lattice import Lattice, Table, table
+from whenabouts.engines.timelines.sampling.noise import LANES
+from whenabouts.engines.timelines.sampling.pairs import DistinctPairs
+from whenabouts.engines.timelines.sampling.tallies import Summary, Tallies
+from whenabouts.engines.timelines.sampling.tempering import TemperedChains
+from whenabouts.engines.timelines.skeleton import nodes_in, renumbered
+from whenabouts.errors import Undecided
+
+BATCH = 32  # draws from each lane between two fresh grids
+BATCH_CELLS = 2**26
+PATIENCE = 3e9  # in `Lanes.work`, about two minutes, at the default error and with no timeout
+
+
+def sampled_findings(
+    request: Request, options: Options, possible: NDArray[np.uint16] | None
+) -> Findings:
+    """`possible` has each pair's mask, if the pairs are wanted; decided ones are not tallied."""
+    lattice = Lattice(request.skeleton, request.prior)
+    ends = table([], 4)
+    if possible is not None:
+        pairs = DistinctPairs(lattice)
+        tallied = pairs.open(possible)
+        ends = pairs.ends[tallied]
+    is_wanted = np.zeros(lattice.size, np.bool_)
+    is_wanted[ends] = is_wanted[[n for f in request.formulas for n in nodes_in(f)]] = True
+    rows, row_of = np.flatnonzero(is_wanted), is_wanted.cumsum(dtype=np.int32) - 1
+    chains = chains_for(lattice, options, rows, thin=len(ends) > lattice.size)
+    number = row_of.tolist()
+    formulas = [renumbered(formula, number) for formula in request.formulas]
+    watched = rivals(chains, rows) if len(ends) else table([], 2)
+    tallies, summary = converged(chains, rows, Tallies(formulas, row_of[ends], watched), options)
+    shares = None if possible is None else pairs.spread(tallied, tallies.shares())
+    likeliest = None
+    if request.likeliest:
+        is_tempered = isinstance(chains, TemperedChains)
+        likeliest = chains.likeliest() if is_tempered else chains.slots[:, 0].tolist()
+    return Findings(
+        summary.chances, summary.errors, shares, summary.error, likeliest, None, tallies.draws
+    )
+
+
+def chains_for(lattice: Lattice, options: Options, rows: Sequence[int], thin: bool) -> Lanes:
+    if formulas := priced(lattice.skeleton):
+        return TemperedChains(lattice, options, formulas)
+    return Chains(lattice, options, rows, thin)
+
+
+def rivals(chains: Lanes, rows: NDArray[np.intp]) -> Table:
+    """Pairs of rows that lie close, whose order is the most uncertain."""
+    order = np.argsort(chains.slots[rows].mean(axis=1), kind="stable").astype(np.int32)
+    distances = [1] if chains.is_thinned else [1, 2, 3, 4, 6, 9, 14, 20]
+    found = np.concatenate([np.stack([order[:-d], order[d:]], axis=1) for d in distances])
+    return found if chains.is_thinned else np.concatenate([found, found[:, ::-1]])
+
+
+def converged(
+    chains: Lanes, rows: NDArray[np.intp], tallies: Tallies, options: Options
+) -> tuple[Tallies, Summary]:
+    """Until the lanes agree, each stretch is thrown away and the next is twice as long."""
+    batch = max(1, min(BATCH, BATCH_CELLS // (LANES * (1 + len(rows)))))
+    patience = math.inf if options.timeout else PATIENCE * max(1, (0.0025 / options.error) ** 2)
+    done, goal, spent = 0, BATCH, chains.work
+    while True:
+        while done < goal:
+            count = min(batch, goal - done)
+            tallies.add(chains.draw(rows.astype(np.int32), count))
+            done += count
+        summary = tallies.summary(options.error)
+        if summary.mixed and summary.error <= options.error:
+            return tallies, summary
+        needed = done * (summary.error / options.error) ** 2 * 1.01 + 1
+        pace = (chains.work - spent) / done
+        if not summary.mixed:
+            tallies.clear()
+            done, goal, spent = 0, 2 * goal, chains.work
+        else:
+            goal = math.ceil(min(needed, 6 * done))
+        # While lanes disagree, their error says little until they have had a fair chance.
+        hopeless = (summary.mixed or chains.work > patience / 30) and pace * needed > 2 * patience
+        if hopeless or chains.work + pace * (goal - done) > 2 * patience:
+            raise Undecided(_shortfall(summary))
+
+
+def _shortfall(summary: Summary) -> str:
+    if summary.mixed:
+        return (
+            "The sampler mixes too slowly to reach the standard error asked for. Allow a larger "
+            f"one with --error (it had reached {summary.error:.2g}), or more time with --timeout."
+        )
+    return (
+        "The sampler's independent chains did not come to agree, so no probability can be "
+        "trusted. Allow more time with --timeout, with a larger --error."
+    )

@@ -1,0 +1,95 @@
+"""Choices and weights as programs that count a formula's faults, and the moves that they call for."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines.timelines.doubt import logarithm
+from whenabouts.engines.timelines.sampling.lattice import Table, table
+from whenabouts.engines.timelines.sampling.moves import Move, together
+from whenabouts.engines.timelines.sampling.shifts import ALL, ALL_OF_ROW, ANY, ANY_OF_ROW, FIRST
+from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
+from whenabouts.model.formulas import AllOf, Bound, Formula, conjuncts, negation
+
+Priced = list[tuple[Formula, float]]  # what it costs to break each formula; 0 marks a choice
+
+
+class Factors(NamedTuple):
+    """A bound that fails is one fault; `and` adds its parts' faults, and `or` takes the fewest."""
+
+    steps: Table  # how to join, into which row, and a bound: earlier node, later node, least gap
+    bounds: NDArray[np.int32]  # where each factor's steps begin
+    prices: NDArray[np.float32]  # of breaking it, and the share of that for one fault when blunt
+    depth: int
+
+
+def priced(skeleton: Skeleton) -> Priced:
+    logs = [(formula, logarithm(factor)) for formula, factor in skeleton.weights if factor != 1]
+    soft = [(formula if log > 0 else negation(formula), abs(log)) for formula, log in logs if log]
+    return [*((choice, 0.0) for choice in skeleton.choices), *soft]
+
+
+def programs(formulas: Priced) -> Factors:
+    steps: list[tuple[int, ...]] = []
+    bounds = [0]
+    for formula, _ in formulas:
+        steps += _steps(formula, 0)
+        bounds.append(len(steps))
+    prices = [(price, 1 / _most_faults(formula)) for formula, price in formulas]
+    depth = 2 + max(step[1] for step in steps)
+    return Factors(table(steps, 5), np.array(bounds, np.int32), np.array(prices, np.float32), depth)
+
+
+def moves_for(skeleton: Skeleton, formulas: Priced, clinging: bool) -> Iterator[Move]:
+    """Single nodes and things, and moves that make, break and carry the ties that are favoured.
+
+    If things are `clinging`, as short events are on a long axis, a formula's things move as one.
+    """
+    things: dict[int, list[int]] = {}
+    for span in skeleton.spans.values():
+        for node in span:
+            things.setdefault(node, []).extend(span)
+    for formula, _ in formulas:
+        nodes = nodes_in(formula)
+        for node in nodes:
+            yield together([node])
+            yield together(things[node])
+        ties = list(_ties(formula))
+        for tied in ties:
+            yield from (together(pair) for pair in tied)
+            for snap in (tied, tuple(pair[::-1] for pair in tied)):
+                movers = {node for node, _ in snap}
+                if len(movers) == len(snap) and movers.isdisjoint(to for _, to in snap):
+                    yield snap
+        if ties or clinging:
+            yield together(end for node in nodes for end in things[node])
+
+
+def _ties(formula: Formula) -> Iterator[Move]:
+    """For each conjunction in the formula, the pairs of nodes that it makes equal."""
+    if isinstance(formula, Bound):
+        return
+    weak = {p[:2] for p in conjuncts(formula) if isinstance(p, Bound) and not p.strict}
+    if tied := sorted((a, b) for a, b in weak if a < b and (b, a) in weak):
+        yield tuple(tied)
+    for part in formula.parts:
+        yield from _ties(part)
+
+
+def _steps(formula: Formula, depth: int) -> Iterator[tuple[int, ...]]:
+    every = isinstance(formula, AllOf)
+    for place, part in enumerate((formula,) if isinstance(formula, Bound) else formula.parts):
+        if isinstance(part, Bound):
+            yield (ALL if every else ANY) if place else FIRST, depth, part.a, part.b, part.strict
+        else:
+            yield from _steps(part, depth + bool(place))
+            if place:
+                yield ALL_OF_ROW if every else ANY_OF_ROW, depth, 0, 0, 0
+
+
+def _most_faults(formula: Formula) -> int:
+    if isinstance(formula, Bound):
+        return 1
+    return (sum if isinstance(formula, AllOf) else min)(map(_most_faults, formula.parts))

@@ -1,0 +1,88 @@
+"""The rungs between no formulas (0) and all of them in full (1), and each lane's walk on them."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines.timelines.sampling.noise import LANES
+
+UNBREAKABLE = 1e5  # what a choice's fault costs at the top
+FULL_STRENGTH = 0.75  # the rung from which only sharpness still grows
+OVERLAP = 0.4  # the effective share of one rung's draws that would do for the next
+
+Heat = NDArray[np.float32]  # [strength, sharpness or hardness, lane]
+
+
+def heat_at(rungs: NDArray[np.float64]) -> Heat:
+    """Weights first gain strength, with each fault of a long conjunction costing a share, so that
+    lanes are led to the few timelines that satisfy it. Then they sharpen until one fault costs all.
+    """
+    strength = np.minimum(1, rungs / FULL_STRENGTH)
+    sharpness = np.maximum(0, (rungs - FULL_STRENGTH) / (1 - FULL_STRENGTH)) ** 2
+    hardness = np.where(rungs < 1, 4 * rungs / np.maximum(1 - rungs, 0.05), UNBREAKABLE)
+    return np.array([strength, sharpness, hardness], np.float32)
+
+
+def next_rung(rung: float, cost_at: Callable[[Heat], NDArray[np.float32]]) -> tuple[float, float]:
+    """The highest rung that overlaps this one, and by how much the log of its total is lower."""
+    base = cost_at(heat_at(np.full(LANES, rung)))
+    low, high, trial = rung, 1.0, 1.0
+    for _ in range(12):
+        rise = (cost_at(heat_at(np.full(LANES, trial))) - base).astype(float)
+        weights = np.exp(rise.min() - rise)
+        fits = weights.sum() ** 2 >= OVERLAP * LANES * (weights**2).sum()
+        found = trial, rise.min() - np.log(weights.mean())
+        if trial == 1 and (fits or rung > 0.95):
+            break
+        low, high = (trial, high) if fits else (low, trial)
+        trial = (low + high) / 2
+    return found
+
+
+class Ladder:
+    """A lane keeps its direction until a step is refused, and spends about half its time on top."""
+
+    def __init__(
+        self, rungs: list[float], offsets: list[float], start: NDArray[np.intp],
+        random: np.random.Generator,
+    ) -> None:  # fmt: skip
+        self._heats, self._random = heat_at(np.array(rungs)), random
+        self._top, self._rises = len(rungs) - 1, np.diff(offsets)
+        self._rung, self._direction = start, random.choice([-1, 1], LANES)
+        self._accepted, self._tried = np.zeros((2, 2 * self._top))  # down and up, at each step
+        self._steps, self._next_review = 0, 8
+
+    def heat(self) -> Heat:
+        return self._heats.take(self._rung, axis=1)
+
+    def at_top(self) -> NDArray[np.bool_]:
+        return self._rung == self._top
+
+    def propose(self) -> Heat:
+        return self._heats.take(self._rung + self._direction, axis=1, mode="clip")
+
+    def decide(self, extra_cost: NDArray[np.float32]) -> NDArray[np.bool_]:
+        """Which lanes take the step that was proposed."""
+        up = self._direction > 0
+        step = self._rung - ~up
+        exists = (step >= 0) & (step < self._top)
+        rise = self._direction * self._rises.take(step, mode="clip")
+        chance = np.exp(np.minimum(0, rise - extra_cost)) * exists
+        way = (2 * step + up)[exists]
+        self._accepted += np.bincount(way, chance[exists], len(self._tried))
+        self._tried += np.bincount(way, minlength=len(self._tried))
+        moved = self._random.random(LANES) * np.where(self.at_top(), self._top, 1) < chance
+        self._rung = self._rung + self._direction * moved
+        self._direction = np.where(moved, self._direction, -self._direction)
+        self._steps += 1
+        if self._steps == self._next_review:
+            self._review()
+        return moved
+
+    def _review(self) -> None:
+        """Rungs are equally visited when each step is accepted as often up as down."""
+        down, up = ((self._accepted + 5) / (self._tried + 10)).reshape(-1, 2).T
+        self._rises += np.log(down / up)
+        self._accepted[:] = self._tried[:] = 0
+        self._next_review += 8 + self._steps // 4

@@ -1,0 +1,97 @@
+"""Which sets of nodes move together, as tables for the kernels in `shifts`."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, Table, table
+
+SMALL_SET = 24  # of larger subtrees only some move, so that a sweep stays nearly linear
+
+Move = tuple[tuple[int, int], ...]  # members, each with the node that it snaps to, or -1
+
+
+class Moves(NamedTuple):
+    """A row of `table` has a move's range of members, of cuts (lower, then upper), and touched."""
+
+    table: Table
+    members: Table
+    cuts: Table  # earlier node, later node, least gap
+    touched: NDArray[np.int32]  # factors
+    slopes: NDArray[np.float32]
+    node_slopes: NDArray[np.float32]
+    most_touched: int
+    most_snapped: int
+
+
+def together(nodes: Iterable[int]) -> Move:
+    return tuple((node, -1) for node in sorted(set(nodes)))
+
+
+def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[int]]) -> Moves:
+    rows, slopes = [], []
+    members: list[tuple[int, int]] = []
+    cuts: list[tuple[int, int, int]] = []
+    touched: list[int] = []
+    for move in moves:
+        nodes = [node for node, _ in move]
+        rigid = set(nodes) if move[0][1] < 0 else ()
+        lower = [(a, b, gap) for b in nodes for a, gap in lattice.below[b] if a not in rigid]
+        upper = [(a, b, gap) for a in nodes for b, gap in lattice.above[a] if b not in rigid]
+        starts = len(members), len(cuts), len(touched)
+        members += move
+        cuts += lower + upper
+        if factors_at:
+            touched += sorted(set().union(*(factors_at[node] for node in nodes)))
+        middle = starts[1] + len(lower)
+        rows.append(
+            (starts[0], len(members), starts[1], middle, len(cuts), starts[2], len(touched))
+        )
+        slopes.append(sum(lattice.slopes[node] for node in nodes))
+    return Moves(
+        table(rows, 7),
+        table(members, 2),
+        table(cuts, 3),
+        np.array(touched, np.int32),
+        np.array(slopes, np.float32),
+        np.array(lattice.slopes, np.float32),
+        max((row[6] - row[5] for row in rows), default=0),
+        max((len(move) for move in moves if move[0][1] >= 0), default=0),
+    )
+
+
+def subtrees(lattice: Lattice, slots: Slots) -> Iterator[Move]:
+    """The subtrees of the spanning tree whose arcs are now the tightest, rooted at the floor.
+
+    Shifting one stretches a single tight arc, so nodes that cling together do not hold each other
+    back, whatever the scale of their gaps.
+    """
+    mean = slots.mean(axis=1).tolist()
+    children: dict[int, list[int]] = {lattice.floor: []}
+    depth = {lattice.floor: 0}
+    sources = [node for node, below in enumerate(lattice.below) if below[0][0] == lattice.floor]
+    fringe = sorted((mean[node], node, lattice.floor) for node in sources)
+    while fringe:
+        _, node, parent = heapq.heappop(fringe)
+        if node not in children:
+            children[parent].append(node)
+            children[node], depth[node] = [], depth[parent] + 1
+            for other, gap in lattice.below[node] + lattice.above[node]:
+                if other < lattice.size and other not in children:
+                    heapq.heappush(fringe, (abs(mean[other] - mean[node]) - gap, other, node))
+    walk, stack = [], [*children[lattice.floor]]
+    while stack:
+        walk.append(stack.pop())
+        stack += children[walk[-1]]
+    size = dict.fromkeys(walk, 1)
+    for node in reversed(walk):
+        size[node] += sum(size[child] for child in children[node])
+    for place, node in enumerate(walk):
+        if (depth[node] - 1) % (1 + size[node] // SMALL_SET) == 0:
+            yield together(walk[place : place + size[node]])
+        else:
+            yield together([node])
+            yield together([node, *children[node]])

@@ -1,0 +1,133 @@
+"""Chains for choices and weights, which can split the timelines into islands.
+
+Each lane walks up and down a ladder of its own (simulated tempering). At the bottom rung formulas
+count for nothing, so the lane can cross to any island; only draws at the top rung are counted.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines.options import Options
+from whenabouts.engines.timelines.doubt import logarithm
+from whenabouts.engines.timelines.sampling import gibbs, noise, shifts
+from whenabouts.engines.timelines.sampling.chains import Batch, Lanes
+from whenabouts.engines.timelines.sampling.factors import Priced, moves_for, programs
+from whenabouts.engines.timelines.sampling.ladder import UNBREAKABLE, Ladder, heat_at, next_rung
+from whenabouts.engines.timelines.sampling.lattice import Lattice, table
+from whenabouts.engines.timelines.sampling.moves import subtrees, tabulated
+from whenabouts.engines.timelines.sampling.noise import LANES
+from whenabouts.engines.timelines.skeleton import nodes_in
+from whenabouts.engines.timelines.weighing import prior_weight
+from whenabouts.errors import Undecided
+from whenabouts.jit import compiled
+from whenabouts.model.priors import BirthDeath, Uniform
+
+SWEEPS_A_RUNG = 8  # while the ladder is built
+MOST_RUNGS = 100
+COOLING = np.geomspace(1, 6, 120)  # what prices are multiplied by, in search of the best timeline
+
+
+class TemperedChains(Lanes):
+    def __init__(self, lattice: Lattice, options: Options, formulas: Priced) -> None:
+        super().__init__(lattice, options, narrow=False)
+        self._factors = programs(formulas)
+        self._factors_at: list[set[int]] = [set() for _ in range(lattice.size)]
+        for index, (formula, _) in enumerate(formulas):
+            for node in nodes_in(formula):
+                self._factors_at[node].add(index)
+        self._has_rates = isinstance(lattice.prior, BirthDeath)
+        self._own_moves = list(moves_for(lattice.skeleton, formulas, self._has_rates))
+        loose = [n for n, found in enumerate(self._factors_at) if not (found or self._has_rates)]
+        self._loose = (*lattice.neighbours(loose), table([(0, len(loose), 4)], 3))
+        self._sweeps = 0
+        self._anneal()
+
+    def draw(self, rows: NDArray[np.int32], count: int) -> Batch:
+        drawn = np.empty((len(rows), count, LANES), self.slots.dtype)
+        valid = np.empty((count, LANES), np.bool_)
+        for draw in range(count):
+            self._sweep()
+            proposed = self._ladder.propose()
+            costs = self._priced(proposed)
+            moved = self._ladder.decide(costs.sum(axis=0) - self._costs.sum(axis=0))
+            np.copyto(self._heat, proposed, where=moved)
+            np.copyto(self._costs, costs, where=moved)
+            drawn[:, draw], valid[draw] = self.slots[rows], self._ladder.at_top()
+        return drawn, valid
+
+    def likeliest(self) -> list[int]:
+        """The best timeline that cooling finds. This ends the sampling."""
+        top = heat_at(np.ones(LANES))
+        best, least = self.slots.copy(), self._priced(top).sum(axis=0)
+        for strength in COOLING:
+            self._heat_to(top * np.array([[strength], [1], [1]], np.float32))
+            self._sweep()
+            costs = self._priced(top).sum(axis=0)
+            np.copyto(best, self.slots, where=costs < least)
+            least = np.minimum(least, costs)
+        prior, spans = self.lattice.prior, self.lattice.skeleton.spans
+        rivals = 1 if isinstance(prior, Uniform) else 1 + 20_000 // self.lattice.size**2
+        lanes = np.argsort(least, kind="stable")[:rivals].tolist()
+        if len(lanes) > 1:
+            weights = [prior_weight(prior, spans, best[:, lane].tolist(), 0) for lane in lanes]
+            lanes = [lanes[np.argmax([*map(logarithm, weights)] - least[lanes])]]
+        return best[: self.lattice.size, lanes[0]].tolist()
+
+    def _anneal(self) -> None:
+        """Climb with all the lanes, making each rung as high as most of them could step."""
+        rungs, offsets = [0.0], [0.0]
+        while True:
+            self._heat_to(heat_at(np.full(LANES, rungs[-1])))
+            for sweep in range(SWEEPS_A_RUNG * (3 if len(rungs) == 1 else 1)):
+                if sweep % SWEEPS_A_RUNG == 0 and (self._has_rates or len(rungs) == 1):
+                    self._plant()
+                self._sweep()
+            if rungs[-1] == 1:
+                break
+            rung, rise = next_rung(rungs[-1], lambda heat: self._priced(heat).sum(axis=0))
+            if len(rungs) == MOST_RUNGS or rise > UNBREAKABLE / 2:
+                raise Undecided(
+                    "The statements are consistent, but their alternatives are too tangled to "
+                    "sample, so there are no probabilities. `check` gives the verdict alone, and "
+                    "`ask` still answers what is certain or impossible."
+                )
+            rungs.append(rung)
+            offsets.append(offsets[-1] + rise)
+        # A lane that still breaks a choice starts a rung lower, and finds its own way up.
+        broken = self._costs.max(axis=0) >= UNBREAKABLE
+        self._ladder = Ladder(rungs, offsets, len(rungs) - 1 - broken, self.random)
+        self._heat_to(self._ladder.heat())
+
+    def _plant(self) -> None:
+        moves = [
+            move
+            for move in subtrees(self.lattice, self.slots)
+            if self._has_rates or any(self._factors_at[node] for node, _ in move)
+        ]
+        distinct = list(dict.fromkeys(self._own_moves + moves))
+        self._moves = tabulated(self.lattice, distinct, self._factors_at)
+        extent = max(8, int(self.slots[: self.lattice.size].max(axis=0).mean()))
+        finest = 4 if self._has_rates else max(4, 3 * extent // self.lattice.size)
+        widths = np.geomspace(finest, extent, 2 + int(np.log(extent / finest + 1) / 2))
+        self._widths = np.array([*widths, 0], np.int32)
+        steps = np.diff(self._factors.bounds)[self._moves.touched] + 3
+        self._sweep_work = 8 * len(distinct) + len(self._moves.members) + int(steps.sum())
+
+    def _heat_to(self, heat: NDArray[np.float32]) -> None:
+        self._heat, self._costs = heat, self._priced(heat)
+
+    def _priced(self, heat: NDArray[np.float32]) -> NDArray[np.float32]:
+        return compiled(shifts.price_all)(self.slots, self._factors, heat)
+
+    def _sweep(self) -> None:
+        self.options.check_time()
+        state = self._factors, self._heat, self._costs, self._widths
+        pools = noise.waits_and_shares()
+        compiled(shifts.wander)(self.slots, self._moves, *state, pools, self._seed())
+        if len(self._loose[0]):
+            nothing = np.empty(0, np.int32), np.empty((0, 1, LANES), np.int32)
+            compiled(gibbs.glide)(self.slots, *self._loose, noise.bits(), *nothing, self._seed())
+        self.work += self._sweep_work + 6 * len(self._loose[0]) + 2_000
+        self._sweeps += 1
+        if self._sweeps % 4 == 0:
+            self._regrid()
