@@ -27,7 +27,9 @@ def json_line(solution: Solution) -> bytes:
         return line
     from whenabouts.report.json_relations import relations_json
 
-    return b"".join((line[:-2], b',"relations":', relations_json(solution.relations), b"}\n"))
+    return b"".join(
+        (line[:-2], b',"relations":', relations_json(solution.relations, solution.error), b"}\n")
+    )
 
 
 def encoded(fields: Json) -> bytes:
