@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from whenabouts.answers.solution import Solution
+    from whenabouts.api import strings, trends
     from whenabouts.api.batch import batch
     from whenabouts.api.loading import add, load, parse
     from whenabouts.api.repairing import repair
@@ -22,9 +23,10 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "InputError", "Model", "Solution", "Timeline", "add", "ask", "batch", "check", "load", "parse",
-    "repair", "save", "score", "solve", "timelines",
+    "repair", "save", "score", "solve", "strings", "timelines", "trends",
 ]  # fmt: skip
 
+_TOOLBOXES = {"strings": "api.strings", "trends": "api.trends"}
 _HOMES = {
     "answers.solution": ("Solution",),
     "api.batch": ("batch",),
@@ -41,6 +43,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
+    if name in _TOOLBOXES:
+        return import_module(f"{__name__}.{_TOOLBOXES[name]}")
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"{__name__}.{module}"), name)

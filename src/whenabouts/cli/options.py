@@ -64,6 +64,14 @@ repair = click.option(
 )
 why = click.option("--why", is_flag=True, help="Show the statements that force each answer.")
 force = click.option("--force", is_flag=True, help="Let the output replace an input.")
+column = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=HEADER",
+    callback=_assignments,
+    help="Say which column of a table plays a role.",
+)
 
 _COMMON = (
     as_json,
@@ -82,14 +90,7 @@ _COMMON = (
         help="Keep finished documents in this folder, and do not redo those found there.",
     ),
     click.option("--format", metavar="KIND", help="Read as this format, such as when, tml or csv."),
-    click.option(
-        "--column",
-        "columns",
-        multiple=True,
-        metavar="ROLE=HEADER",
-        callback=_assignments,
-        help="Say which column of a table plays a role.",
-    ),
+    column,
     click.option(
         "--rule",
         "rules",
