@@ -1,0 +1,88 @@
+"""Several Markov chains over the parts that cannot be drawn directly."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from whenabouts.engines.metric.posterior import kernels
+from whenabouts.engines.metric.posterior.laws import Floats
+from whenabouts.engines.metric.posterior.mixing import mixing_of
+from whenabouts.engines.metric.posterior.packing import Scratch, pack
+from whenabouts.engines.metric.posterior.starts import Starts
+from whenabouts.engines.metric.posterior.target import Part, Target
+from whenabouts.jit import compiled
+
+CHAINS = 8
+WARM_DRAWS = 32  # of each chain, in each stage of warming up
+WORK_AT_ONCE = 20_000_000  # between looks at the clock
+
+
+class Chains:
+    def __init__(self, target: Target, parts: Sequence[Part], rng: np.random.Generator) -> None:
+        self._options, self._rngs = target.frame.settled.options, rng.spawn(CHAINS)
+        starts = Starts(target, parts)
+        self._states = np.array([starts.draw(own, n) for n, own in enumerate(self._rngs)])
+        self._packed = pack(target, parts, self._states.copy())
+        self._scratch = Scratch.of(self._packed)
+        self._rankings = np.tile(self._packed.order, (CHAINS, 1))
+        self._sweep_work = 1000.0 * target.size
+        self._lengthened = 1
+        self.thinning = 1  # sweeps to a draw
+        self._tune(self._states.T[:, :, None], settled=False)
+
+    @property
+    def work(self) -> int:
+        """A count of steps, so that a limit on it gives the same output on every machine."""
+        return int(self._scratch.work[0])
+
+    def warm_up(self, watched: Sequence[int], most_work: float) -> None:
+        """Run ever longer stages until the chains agree on the watched variables."""
+        draws = np.zeros((self._states.shape[1], CHAINS, WARM_DRAWS))
+        pairs = [(variable, 0) for variable in np.intersect1d(watched, self._packed.order)]
+        for stage in range(30):
+            self.fill(draws)
+            self._tune(draws, settled=True)
+            r_hat = mixing_of(draws, pairs).r_hat
+            if stage and np.all(r_hat < 1.25) and np.sum(r_hat > 1.12) <= len(r_hat) / 100:
+                break
+            if 2 * self.work > most_work:
+                break
+            self.thinning *= 2 if stage else 1
+
+    def adjust_thinning(self, efficiency: float) -> None:
+        """Given the effective draws to a draw, so that few are stored or counted in vain."""
+        if efficiency < 0.1 / self._lengthened:
+            self.thinning, self._lengthened = 2 * self.thinning, 2 * self._lengthened
+
+    def fill(self, out: Floats) -> None:
+        """Write draws into these parts' rows of `out[variable, chain, draw]`."""
+        run, order = compiled(kernels.run), self._packed.order
+        for chain, rng in enumerate(self._rngs):
+            done, state, ranking = 0, self._states[chain], self._rankings[chain]
+            while done < out.shape[2]:
+                self._options.check_time()
+                # The kernel takes one part after another, so a stint's length changes the draws:
+                # it must depend on nothing but the work counted.
+                stint = max(1, int(WORK_AT_ONCE / (self._sweep_work * self.thinning)))
+                found, before = np.empty((len(state), min(stint, out.shape[2] - done))), self.work
+                run(self._packed, self._scratch, state, rng, ranking, self.thinning, found)
+                self._sweep_work = 1 + (self.work - before) / (found.shape[1] * self.thinning)
+                out[order, chain, done : done + found.shape[1]] = found[order]
+                done += found.shape[1]
+
+    def _tune(self, draws: Floats, settled: bool) -> None:
+        """Learn the order in time, each variable's spread, and which moves repay their cost."""
+        packed, own = self._packed, self._packed.variables[:-1]
+        packed.homes[:] = np.median(draws, axis=2).T
+        times = own["place"] + packed.homes.mean(axis=0)
+        part = np.repeat(np.arange(len(packed.parts)), packed.parts["last"] - packed.parts["first"])
+        packed.timed[:] = packed.order[np.lexsort((times[packed.order], part))]
+        if not settled:
+            return
+        spread = np.median(np.abs(draws - packed.homes.T[:, :, None]), axis=(1, 2)) * 1.5
+        own["sharpness"] = 1 / np.where(spread > 1e-6 * own["width"], spread, own["width"])
+        worths = packed.worths
+        gain = worths["gain"] / np.maximum(worths["tries"], 1)
+        enough = np.clip(gain.max(axis=1, keepdims=True), 0.02, 0.1)
+        worths["chance"] = np.where(worths["tries"] > 0, np.clip(gain / enough, 0.03, 1), 0.3)
+        worths["gain"] = worths["tries"] = 0

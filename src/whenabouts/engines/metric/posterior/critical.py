@@ -1,0 +1,76 @@
+"""Which tasks lie on the path that decides when a plan ends."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from whenabouts.engines.metric.posterior.frame import Frame
+from whenabouts.engines.metric.posterior.laws import Floats
+from whenabouts.engines.order.components import strong_components
+from whenabouts.model.formulas import ORIGIN
+
+
+class CriticalPath:
+    """Walks back from each plan's last time, through whatever fixes each time on the way."""
+
+    def __init__(self, frame: Frame) -> None:
+        network = frame.network
+        self._frame = frame
+        self._defined = {definition.point for definition in network.definitions}
+        self._causes = _causes(frame) if self._defined else {}
+        neighbours: list[list[int]] = [[] for _ in range(network.size)]
+        for point, causes in self._causes.items():
+            for cause in causes:
+                neighbours[point].append(cause)
+                neighbours[cause].append(point)
+        number = strong_components(neighbours)[0] if self._defined else []
+        plans: dict[int, list[int]] = {number[point]: [] for point in sorted(self._defined)}
+        for point, found in enumerate(number):
+            plans.get(found, []).append(point)
+        self._plans = [p for p in plans.values() if all(frame.groups.holds(q, p[0]) for q in p)]
+        planned = {point for plan in self._plans for point in plan}
+        spans = network.spans.items()
+        self.tasks = {name: end for name, (start, end) in spans if start != end and end in planned}
+
+    def on_path(self, x: Floats) -> list[Floats]:
+        """For each task, whether it is critical in each draw."""
+        frame, on = self._frame, {}
+
+        def since(a: int, b: int) -> Floats:
+            later, earlier, offset = frame.gap(a, b)
+            return x[later] - x[earlier] + float(offset)
+
+        for plan in self._plans:
+            causes = {cause for point in plan for cause in self._causes.get(point, ())}
+            last = [point for point in plan if point not in causes] or plan
+            times = np.array([since(point, plan[0]) for point in last])
+            on |= dict.fromkeys(plan, np.zeros(x.shape[1:], bool))
+            on |= zip(last, times >= times.max(axis=0) - frame.tolerance, strict=True)
+        successors = [self._causes.get(point, []) for point in range(len(frame.variable))]
+        for point in sorted(on, key=strong_components(successors)[0].__getitem__):
+            for cause in successors[point]:
+                tight = (
+                    point not in self._defined or abs(since(point, cause)) <= 2 * frame.tolerance
+                )
+                on[cause] = on[cause] | (on[point] & tight)
+        return [on[end] for end in self.tasks.values()]
+
+
+def _causes(frame: Frame) -> dict[int, list[int]]:
+    """An end follows from its start, and a start from the times that it is stated to lie after."""
+    network = frame.network
+    causes = {end: [start] for start, end in network.spans.values() if start != end}
+    causes |= {definition.point: list(definition.among) for definition in network.definitions}
+    fixed, loose = {ORIGIN, *network.clocks.values()}, defaultdict(list)
+    stated = {(a, b, statement): limit for a, b, limit, _, statement in network.edges}
+    for (a, b, statement), limit in stated.items():
+        back = stated.get((b, a, statement))
+        if back is not None and back <= 0 and (limit > 0 or b in causes):
+            loose[a].append(b)
+    for (a, b, *_), (shift, law) in zip(network.measurements, frame.laws, strict=True):
+        later, earlier = (a, b) if shift + law.centre >= 0 else (b, a)
+        loose[later].append(earlier)
+    for point, others in loose.items():
+        if point not in causes and point not in fixed:
+            causes[point] = [other for other in dict.fromkeys(others) if other not in fixed]
+    return causes

@@ -1,0 +1,156 @@
+"""The distribution of one difference, tabulated: products, sums, quantiles and draws."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from whenabouts.engines.metric.posterior.factors import Factor, Limit, Piece
+from whenabouts.engines.metric.posterior.laws import Floats, gauss_nodes, law_of
+from whenabouts.model.densities import Density
+from whenabouts.model.formulas import bounds_in
+from whenabouts.model.values import Exact
+
+CELLS = 4096
+_OUTWARDS = np.sinh(np.linspace(-30, 30, 181))  # in widths from a centre, as far as Cauchy needs
+_INWARDS = np.geomspace(1e-12, 1, 40)  # in widths from an edge, where a density may be infinite
+_NEGLIGIBLE = 1e-7  # of the mass, in each tail of a sum
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """`below[n]` is the probability up to `knots[n]`, and it rises evenly between knots."""
+
+    knots: Floats
+    below: Floats
+    mean: float
+    variance: float
+
+    def cdf(self, values: Floats | float) -> Floats:
+        return np.asarray(np.interp(values, self.knots, self.below))
+
+    def quantile(self, shares: Floats | Sequence[float] | float) -> Floats:
+        return np.asarray(np.interp(shares, self.below, self.knots))
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        if len(self.knots) == 2:
+            return rng.uniform(self.knots[0], self.knots[1], count)
+        values = self.quantile(np.sort(rng.random(count)))  # a search in order is much faster
+        rng.shuffle(values)
+        return values
+
+    def expected(self, function: Callable[[Floats], Floats]) -> float:
+        return float(np.mean(function(gauss_nodes(self.knots)) @ np.diff(self.below)))
+
+    def __neg__(self) -> "Curve":
+        return Curve(-self.knots[::-1], 1 - self.below[::-1], -self.mean, self.variance)
+
+    def plus(self, other: "Curve", cells: int = CELLS) -> "Curve | None":
+        """The sum of two independent values; None if their tails are too long for one grid."""
+        shares = [_NEGLIGIBLE, 0.25, 0.75, 1 - _NEGLIGIBLE]
+        marks = np.array([curve.quantile(shares) for curve in (self, other)])
+        step = np.sum(marks[:, 3] - marks[:, 0]) / (cells - 2)
+        if step * 30 > np.max(marks[:, 2] - marks[:, 1]):
+            return None
+        spectrum = np.ones(cells // 2 + 1, complex)
+        for curve, (low, *_, high) in zip((self, other), marks, strict=True):
+            edges = low + step * np.arange(math.ceil((high - low) / step) + 1)
+            spectrum *= np.fft.rfft(np.diff(curve.cdf(edges)), cells)
+        masses = np.maximum(np.fft.irfft(spectrum), 0)
+        masses /= masses.sum()
+        # The grid adds a little variance, which would build up along a path: put the moments right.
+        places = np.arange(cells + 1) - masses @ (np.arange(cells) + 0.5)
+        mean, variance = self.mean + other.mean, self.variance + other.variance
+        step = min(step, math.sqrt(variance / (masses @ (places[1:] - 0.5) ** 2 + 1 / 12)))
+        return Curve(mean + step * places, np.append(0, np.cumsum(masses)), mean, variance)
+
+
+def curve_of(density: Density) -> tuple[Exact, Curve]:
+    """An exact value, and the distribution of what is added to it."""
+    shift, law = law_of(density)
+    curve = product([Factor(((1, 1.0), (0, -1.0)), law)], 1)
+    assert curve is not None
+    return shift, curve
+
+
+def product(pieces: Sequence[Piece], variable: int, cells: int = CELLS) -> Curve | None:
+    """Of pieces on one difference, which is `variable` less another; None if it has no total."""
+    low, high, knots = _marks(pieces, variable)
+    decay = sum(piece.law.decay for piece in pieces if isinstance(piece, Factor))
+    if not low < high or (high - low == math.inf and decay <= 1):
+        return None
+    if all(isinstance(p, Limit) or (isinstance(p, Factor) and p.law.is_flat) for p in pieces):
+        return Curve(
+            np.array([low, high]), np.arange(2.0), (low + high) / 2, (high - low) ** 2 / 12
+        )
+    knots = np.unique(np.clip(knots[np.isfinite(knots)], low, high))
+    for share in (0.1, 0.3, 0.6, 0) if len(knots) > 1 else ():
+        nodes = gauss_nodes(knots)
+        log = log_product(pieces, variable, nodes)
+        if log.max() == -math.inf:
+            break
+        masses = np.exp(log - log.max()) * np.diff(knots)
+        if share:
+            knots = _refined(knots, masses.sum(axis=0), share * cells)
+            continue
+        if knots[0] == low and np.all(masses[:, 0] > 0):
+            masses[:, 0] *= _correction_at_edge(log[1, 0] - log[0, 0])
+        masses /= masses.sum()
+        mean = float(np.sum(masses * nodes))
+        live = np.flatnonzero(masses.any(axis=0))
+        below = np.append(0, np.cumsum(masses.sum(axis=0)[live[0] : live[-1] + 1]))
+        variance = float(np.sum(masses * (nodes - mean) ** 2))
+        return Curve(knots[live[0] : live[-1] + 2], below / below[-1], mean, variance)
+    return None
+
+
+def log_product(pieces: Sequence[Piece], variable: int, values: Floats) -> Floats:
+    x = placed(variable, values)
+    return sum((piece.log_density(x) for piece in pieces), np.zeros_like(values))
+
+
+def placed(variable: int, values: Floats) -> dict[int, Floats]:
+    """A state in which all other variables are zero."""
+    zero = np.zeros_like(values)
+    return defaultdict(lambda: zero, {variable: values})
+
+
+def _marks(pieces: Sequence[Piece], variable: int) -> tuple[float, float, Floats]:
+    """The hard limits, and knots wherever a piece has a feature."""
+    low, high, marks = -math.inf, math.inf, []
+    for piece in pieces:
+        if isinstance(piece, Limit):
+            low, high = (
+                (piece.low, piece.high) if piece.a == variable else (-piece.high, -piece.low)
+            )
+        elif isinstance(piece, Factor):
+            law, sign = piece.law, dict(piece.terms)[variable]
+            first, last = (law.location + law.scale * z for z in (law.low, law.high))
+            marks.append(sign * (law.location + np.array(law.knots)))
+            marks.append(sign * np.array([first, last]))
+            if math.isfinite(law.width):
+                marks.append(sign * (law.centre + law.width * _OUTWARDS))
+                marks.append(sign * (first + min(law.width, law.scale) * _INWARDS))
+        else:
+            bounds = [bound for outcome in piece.outcomes for bound in bounds_in(outcome)]
+            marks.append(
+                np.array([b.limit if b.a == variable else -b.limit for b in bounds], float)
+            )
+    return low, high, np.concatenate([[low, high], *marks])
+
+
+def _refined(knots: Floats, masses: Floats, extra: float) -> Floats:
+    """Split the heavy cells, and their neighbours, which may hide the other half of a peak."""
+    need = np.convolve(np.cbrt(masses), [0.1, 1, 0.1])[1:-1]
+    pieces = np.ceil(need * (extra / need.sum())).clip(1).astype(int)
+    reached = np.append(0, np.cumsum(pieces))
+    return np.unique(np.interp(np.arange(reached[-1] + 1), reached, knots))
+
+
+def _correction_at_edge(rise: float) -> float:
+    """What Gauss's rule misses of a density that starts as z^power, with a negative power."""
+    near, far = gauss_nodes(np.array([0.0, 1.0])).ravel()
+    power = rise / math.log(far / near)
+    return 2 / ((power + 1) * (near**power + far**power)) if -1 < power < 0 else 1.0

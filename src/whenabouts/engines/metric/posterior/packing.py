@@ -1,0 +1,195 @@
+"""The parts that need a Markov chain, as the flat arrays that the kernels read."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines.metric.posterior import moves
+from whenabouts.engines.metric.posterior.branching import Test, branches
+from whenabouts.engines.metric.posterior.factors import Factor, Limit, Rule
+from whenabouts.engines.metric.posterior.kernels import NORMAL, NOWHERE, TABLE, WRONG_WIDTH
+from whenabouts.engines.metric.posterior.laws import Floats
+from whenabouts.engines.metric.posterior.target import Part, Target
+
+Table = NDArray[Any]  # of records
+Numbers = NDArray[np.int64]
+
+
+def _record(whole: str, real: str = "") -> np.dtype[Any]:
+    return np.dtype([(n, "i8") for n in whole.split()] + [(n, "f8") for n in real.split()])
+
+
+# A variable's arcs, uses, ties, marks and sources run from its own index to the next variable's.
+VARIABLE = _record(
+    "arcs uses ties marks sources parent sign nested size", "stiffness mean place width sharpness"
+)
+ARC = _record("other", "low high")
+TERM = _record("index", "coefficient")
+MARK = _record("other", "centre width")
+LAW = _record(
+    "first_term last_term first_knot last_knot family",
+    "location scale centre width first second constant low high floor stray curvature",
+)
+TEST = np.dtype([(name, "f8" if name == "limit" else "i8") for name in Test._fields])
+GROUP = _record("first last repeats", "chance")
+PART = _record("first last first_group first_phase first_knot last_knot levels defined tied")
+WORTH = _record("", "chance gain tries")
+
+
+class Packed(NamedTuple):
+    variables: Table
+    arcs: Table  # hard limits on a variable less another
+    uses: Table  # of a variable in laws and, numbered after those, in rules
+    ties: Table  # where a variable less another is an equality
+    marks: Table  # where jumps aim
+    sources: Table
+    laws: Table
+    terms: Table
+    knots: Floats  # of all tables, each beside its height
+    entries: Numbers  # each rule's first test
+    tests: Table
+    outcomes: Floats  # log weights
+    parts: Table
+    order: Numbers  # the parts' variables, rising
+    timed: Numbers  # the same, in order of mean time
+    nested: Numbers  # the same, with each subtree in one run
+    groups: Table  # for each part: those that shift, phases that stretch, and knots that jump
+    grouped: Numbers
+    worths: Table  # of blocks and warps, for each part and size
+    homes: Floats  # each chain's mean
+
+
+class Scratch(NamedTuple):
+    direction: Floats
+    proposal: Floats
+    members: Numbers
+    is_member: NDArray[np.bool_]
+    touched: Numbers
+    is_touched: NDArray[np.bool_]
+    slopes: Floats
+    values: Floats
+    targets: Floats
+    work: Numbers
+
+    @classmethod
+    def of(cls, packed: Packed) -> "Scratch":
+        sizes = [len(packed.variables)] * 4 + [len(packed.laws) + len(packed.entries)] * 4
+        kinds = (float, float, np.int64, bool, np.int64, bool, float, float)
+        arrays: list[Any] = list(map(np.zeros, sizes, kinds))
+        return cls._make([*arrays, np.zeros((len(packed.marks), 2)), np.zeros(1, np.int64)])
+
+
+def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
+    pieces = [piece for part in parts for piece in part.pieces]
+    variables = np.zeros(target.size + 1, VARIABLE)
+    own = variables[:-1]
+    own["parent"], own["width"], own["place"] = target.parents, target.widths, moves.places(target)
+    own["sharpness"] = 1 / own["width"]
+    lists: dict[str, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for a, b, low, high in [*(p for p in pieces if isinstance(p, Limit)), *moves.floors(target)]:
+        lists["arcs"][a].append((b, low, high))
+        lists["arcs"][b].append((a, -high, -low))
+    for a, b, low, high in moves.ties(target):
+        lists["ties"][a].append((b, low, high))
+        lists["ties"][b].append((a, -high, -low))
+    for a, b, centre, width in moves.marks(target, pieces):
+        lists["marks"][a].append((b, centre, width))
+        lists["marks"][b].append((a, -centre, width))
+    for variable, (own["sign"][variable], among) in target.sources.items():
+        lists["sources"][variable] = list(among)
+    factors = _unabsorbed((p for p in pieces if isinstance(p, Factor) and not p.law.is_flat), own)
+    rules = [piece for piece in pieces if isinstance(piece, Rule)]
+    for index, factor in enumerate(factors):
+        for variable, coefficient in factor.terms:
+            lists["uses"][variable].append((index, coefficient))
+    for index, rule in enumerate(rules, len(factors)):
+        for variable in rule.variables:
+            lists["uses"][variable].append((index, 0.0))
+    kinds = {"arcs": ARC, "uses": TERM, "ties": ARC, "marks": MARK, "sources": TERM}
+    rows = [_by_variable(lists[name], kind, variables[name]) for name, kind in kinds.items()]
+    order = np.array([variable for part in parts for variable in part.variables], np.int64)
+    nested, own["nested"], own["size"] = moves.nesting(target.parents)
+    table, groups, grouped, levels = _plan(target, parts, nested, own)
+    worths = np.zeros((levels, 2), WORTH)
+    worths["chance"] = 1
+    plan = (table, order, order.copy(), nested, groups, grouped, worths, homes)
+    return Packed._make([variables, *rows, *_laws(factors), *_rules(rules), *plan])
+
+
+def _by_variable(lists: Mapping[int, list[Any]], kind: np.dtype[Any], starts: Numbers) -> Table:
+    rows = [lists.get(variable, []) for variable in range(1, len(starts) - 1)]
+    starts[2:] = np.cumsum([len(row) for row in rows])
+    return np.array([entry for row in rows for entry in row], kind)
+
+
+def _unabsorbed(factors: Iterable[Factor], own: Table) -> list[Factor]:
+    """Normal dates, the commonest factors, go into the variables' own records."""
+    others = []
+    for factor in factors:
+        moving, law = [term for term in factor.terms if term[0]], factor.law
+        if len(moving) > 1 or law.family != NORMAL or law.is_doubted or not moving[0][1]:
+            others.append(factor)
+            continue
+        ((variable, coefficient),) = moving
+        record, stiffness = own[variable], (coefficient / law.scale) ** 2
+        record["stiffness"] += stiffness
+        pull = stiffness * (law.location / coefficient - record["mean"])
+        record["mean"] += pull / record["stiffness"]
+    return others
+
+
+def _laws(factors: Sequence[Factor]) -> tuple[Table, Table, Floats]:
+    rows, tables, knots = [], [np.zeros((0, 2))], 0
+    terms: list[tuple[int, float]] = []
+    for own_terms, law in factors:
+        if law.family == TABLE:
+            tables.append(np.column_stack([law.knots, law.heights]))
+            law = law._replace(first=math.exp(law.constant))
+        curvature = 0.0 if law.floor else (law.width * (WRONG_WIDTH if law.stray else 1)) ** -2
+        runs = (len(terms), len(terms) + len(own_terms), knots, knots + len(law.knots) - 1)
+        rows.append((*runs, *law[:-2], curvature))
+        terms += own_terms
+        knots += len(law.knots)
+    return np.array(rows, LAW), np.array(terms, TERM), np.concatenate(tables)
+
+
+def _rules(rules: Sequence[Rule]) -> tuple[Numbers, Table, Floats]:
+    tests: list[Test] = []
+    entries, logs = [], np.array([log for rule in rules for log in rule.logs], float)
+    first = 0
+    for rule in rules:
+        entries.append(branches(rule.outcomes, tests, first))
+        first += len(rule.logs)
+    return np.array(entries, np.int64), np.array(tests, TEST), np.maximum(logs, 1e3 * NOWHERE)
+
+
+def _plan(
+    target: Target, parts: Sequence[Part], nested: Numbers, own: Table
+) -> tuple[Table, Table, Numbers, int]:
+    subtrees = [nested[first : first + size] for first, size in own[["nested", "size"]].tolist()]
+    plan = moves.Groups(target, subtrees)
+    rows, first, levels = [], 0, 0
+    groups: list[tuple[int, int, int, float]] = []
+    grouped: list[Any] = [np.zeros(0, np.int64)]
+    filled = 0
+    for part in parts:
+        starts = [len(groups)]
+        for kind in (plan.shifts, plan.stretches, plan.knots):
+            for members, often in kind(part):
+                if isinstance(members, int):  # a subtree, which `nested` has already
+                    run = own["nested"][members], own["nested"][members] + own["size"][members]
+                else:
+                    grouped.append(members)
+                    run = len(nested) + filled, len(nested) + filled + len(members)
+                    filled += len(members)
+                groups.append((*run, math.ceil(often), often))
+            starts.append(len(groups))
+        defined = any(variable in target.sources for variable in part.variables)
+        tied = defined or not plan.tied.isdisjoint(part.variables)
+        rows.append((first, first + len(part.variables), *starts, levels, defined, tied))
+        first, levels = first + len(part.variables), levels + len(part.variables).bit_length()
+    return np.array(rows, PART), np.array(groups, GROUP), np.concatenate([nested, *grouped]), levels

@@ -1,0 +1,60 @@
+"""Draws from every part, each by the cheapest method that is right for it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from whenabouts.engines.metric.posterior.chains import CHAINS, Chains
+from whenabouts.engines.metric.posterior.curves import CELLS
+from whenabouts.engines.metric.posterior.exact import Paths
+from whenabouts.engines.metric.posterior.forward import Forward
+from whenabouts.engines.metric.posterior.laws import Floats
+from whenabouts.engines.metric.posterior.target import Part, Target
+
+SECOND = 80_000_000  # steps of work, very roughly
+FORWARD_STEPS = 2  # for each value proposed
+CHEAP = 5  # values proposed for each one kept, at which rejection beats a chain at any size
+WORTH_A_WAIT = SECOND  # as the compiled chain takes about that to start
+
+
+class Sampler:
+    def __init__(self, target: Target) -> None:
+        self.target, options = target, target.frame.settled.options
+        self._rng = np.random.default_rng(options.seed)
+        cells = CELLS if target.size <= 300 else CELLS // 4
+        self.forwards: list[Forward] = []
+        self.chained: list[Part] = []
+        affordable = WORTH_A_WAIT / (FORWARD_STEPS * target.size * 0.25 / options.error**2)
+        for part in target.parts:
+            forward = Forward.of(target, part, cells)
+            forward = forward and forward.piloted(self._rng)
+            if forward and forward.cost <= max(CHEAP, affordable):
+                self.forwards.append(forward)
+            else:
+                self.chained.append(part)
+        self.paths = Paths(target, self.forwards, cells)
+        self._length = 64 * int(np.clip(10_000 // target.size, 1, 20))
+        self._forward_work = 0.0
+
+    @cached_property
+    def chains(self) -> Chains | None:
+        return Chains(self.target, self.chained, self._rng) if self.chained else None
+
+    @property
+    def work(self) -> float:
+        return self._forward_work + (self.chains.work if self.chains else 0)
+
+    def warm_up(self, watched: Sequence[int], most_work: float) -> None:
+        if self.chains:
+            self.chains.warm_up(watched, most_work)
+
+    def batch(self) -> Floats:
+        """`x[variable, chain, draw]`."""
+        x = np.zeros((self.target.size, CHAINS, self._length))
+        for forward in self.forwards:
+            forward.fill(x.reshape(len(x), -1), self._rng)
+            self._forward_work += FORWARD_STEPS * len(forward.variables) * x[0].size * forward.cost
+        if self.chains:
+            self.chains.fill(x)
+        return x

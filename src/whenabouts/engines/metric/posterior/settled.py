@@ -1,0 +1,104 @@
+"""What the hard statements settle exactly, before anything is drawn."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, cached_property
+
+from whenabouts.engines.bounds.distances import Bounds
+from whenabouts.engines.options import Options
+from whenabouts.engines.verdict import is_consistent
+from whenabouts.model.formulas import (
+    FALSE,
+    ORIGIN,
+    TRUE,
+    AllOf,
+    Bound,
+    Formula,
+    conjuncts,
+    negation,
+    substituted,
+)
+from whenabouts.model.network import GIVEN, Choice, Definition, Edge, Network
+from whenabouts.model.values import Exact
+
+
+class Settled:
+    """The edges, with all that the choices plainly imply, and the choices that are still open."""
+
+    def __init__(self, network: Network, options: Options) -> None:
+        self.network, self.options = network, options
+        defining = {(definition.statement,) for definition in network.definitions}
+        self.edges = list(network.edges)
+        self.choices = [c.formula for c in network.choices if c.statements not in defining]
+        while True:
+            self.bounds = Bounds(network.size, self.edges)
+            self._since = cache(self.bounds.since)
+            self.choices = [
+                part for formula in self.choices for part in conjuncts(self.simplified(formula))
+            ]
+            implied = [b for f in self.choices for b in _hull(f) if self._settles(b) is None]
+            if not implied:
+                break
+            self.edges += [Edge(*bound, GIVEN) for bound in implied]
+        self.leader: list[int] = self.bounds.leaders.tolist()
+
+    @cached_property
+    def offset(self) -> list[Exact]:
+        """How far each point lies after the leader that it is rigidly tied to."""
+        times = self.bounds.witness
+        return [0 if p == led else times[p] - times[led] for p, led in enumerate(self.leader)]
+
+    def between_leaders(self, bound: Bound | Edge) -> Bound:
+        a, b = bound.a, bound.b
+        limit = bound.limit - self.offset[a] + self.offset[b]
+        return Bound(self.leader[a], self.leader[b], limit, bound.strict)
+
+    def simplified(self, formula: Formula) -> Formula:
+        """Without the bounds that the edges make true or false."""
+        return substituted(
+            formula, lambda bound: {True: TRUE, False: FALSE, None: bound}[self._settles(bound)]
+        )
+
+    def is_possible(self, formula: Formula) -> bool:
+        if (formula := self.simplified(formula)) in (TRUE, FALSE):
+            return formula == TRUE
+        network, parts = self.network, conjuncts(formula)
+        if isinstance(formula, Bound) and not network.choices:
+            return True
+        edges = tuple(Edge(*part, GIVEN) for part in parts if isinstance(part, Bound))
+        choices = tuple(Choice(part, ()) for part in parts if not isinstance(part, Bound))
+        supposed = replace(network, edges=network.edges + edges, choices=network.choices + choices)
+        return is_consistent(supposed, self.options)
+
+    def _settles(self, bound: Bound) -> bool | None:
+        if bound.a == ORIGIN != bound.b:
+            opposite = self._settles(negation(bound))  # type: ignore[arg-type]
+            return None if opposite is None else not opposite
+        return self._since(bound.b)[bound.a].settles(bound)
+
+
+def reaching(definition: Definition) -> list[Bound]:
+    """For each candidate, that it is the one that decides the defined point."""
+    point, latest, among, _ = definition
+    return [Bound(point, other) if latest else Bound(other, point) for other in among]
+
+
+def _hull(formula: Formula) -> Iterator[Bound]:
+    """The tightest bounds that every alternative states or exceeds."""
+    if isinstance(formula, Bound):
+        yield formula
+    elif isinstance(formula, AllOf):
+        for part in formula.parts:
+            yield from _hull(part)
+    else:
+        parts = [
+            {bound[:2]: bound for bound in sorted(_hull(part), key=_looseness, reverse=True)}
+            for part in formula.parts
+        ]
+        for pair in parts[0] if parts else ():
+            if all(pair in part for part in parts):
+                yield max((part[pair] for part in parts), key=_looseness)
+
+
+def _looseness(bound: Bound) -> tuple[Exact, bool]:
+    return bound.limit, not bound.strict

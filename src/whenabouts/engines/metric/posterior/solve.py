@@ -1,0 +1,164 @@
+"""The distribution of a consistent network with numbers, and every answer that is read from it."""
+
+import numpy as np
+
+from whenabouts.answers.answer import Answer
+from whenabouts.answers.draws import Draws
+from whenabouts.answers.solution import Solution
+from whenabouts.answers.summary import Summary
+from whenabouts.engines.metric.posterior import summaries
+from whenabouts.engines.metric.posterior.chains import CHAINS
+from whenabouts.engines.metric.posterior.chances import Chance, Chances
+from whenabouts.engines.metric.posterior.critical import CriticalPath
+from whenabouts.engines.metric.posterior.doubted import Doubts
+from whenabouts.engines.metric.posterior.frame import Frame
+from whenabouts.engines.metric.posterior.pairs import PairTally
+from whenabouts.engines.metric.posterior.run import Run, run
+from whenabouts.engines.metric.posterior.sampler import Sampler
+from whenabouts.engines.metric.posterior.target import Target
+from whenabouts.engines.options import Options
+from whenabouts.errors import Undecided
+from whenabouts.model.formulas import ORIGIN
+from whenabouts.model.network import Gap, Network, Query
+
+MOST_POINTS = 100_000
+NAMED = 8  # of the times that did not mix
+UNBOUNDED = "This hangs on something that is unbounded. To give it a distribution, add a horizon."
+
+
+def solve_posterior(network: Network, options: Options) -> Solution:
+    if network.size > MOST_POINTS:
+        raise Undecided(f"{network.size:,} times are too many to sample ({MOST_POINTS:,} at most).")
+    frame = Frame(network, options)
+    sampler = Sampler(Target(frame))
+    chances = Chances(frame, sampler.paths)
+    asked = [
+        None if target is None or isinstance(target, Gap) else chances.of_formula(target)
+        for target, _ in network.queries
+    ]
+    doubts = Doubts(frame, chances) if options.times else None
+    critical = {}
+    if options.times:
+        path = CriticalPath(frame)
+        critical = dict(
+            zip(path.tasks, chances.counted(len(path.tasks), path.on_path), strict=True)
+        )
+    pairs = PairTally(frame) if options.wants_pairs(len(network.spans)) else None
+    quantities = _Quantities(frame, sampler, chances)
+    found = None
+    if chances or (pairs and len(pairs.open)) or quantities.need_draws or options.draws:
+        found = run(sampler, list(quantities.watched), chances, pairs)
+    notes = quantities.complaints(found) if found else ()
+    named = quantities.named.items() if options.times else ()
+    return Solution(
+        network.model,
+        "undecided" if notes else "consistent",
+        times={name: quantities.summary(gap, found) for name, gap in named},
+        critical={task: chance.p or 0.0 for task, chance in critical.items()},
+        relations=pairs.table() if pairs else None,
+        doubted=doubts.results() if doubts else (),
+        answers=tuple(
+            _answer(query, chance, quantities, found)
+            for query, chance in zip(network.queries, asked, strict=True)
+        ),
+        draws=_draws(frame, found) if found else None,
+        error=found.error if found else 0.0,
+        method=_method(sampler, found),
+        notes=notes,
+    )
+
+
+class _Quantities:
+    """The times and differences that are summarised, and those whose mixing is watched."""
+
+    def __init__(self, frame: Frame, sampler: Sampler, chances: Chances) -> None:
+        self._frame, self._paths, network = frame, sampler.paths, frame.network
+        clocks = set(network.clocks.values())  # a clock's point lies at minus its offset
+        self.named = {
+            name: Gap(ORIGIN, point) if point in clocks else Gap(point, ORIGIN, is_time=True)
+            for point, name in list(enumerate(network.point_names))[1:]
+        }
+        asked = [target for target, _ in network.queries if isinstance(target, Gap)]
+        wanted = [*asked, *(self.named.values() if frame.settled.options.times else ())]
+        moving = [pair for gap in wanted if (pair := self._variables(gap.a, gap.b))]
+        self.need_draws = any(self._paths.curve(*pair) is None for pair in moving)
+        # Each point is measured from the one at which its group is pinned or, in a box, its first.
+        pinned = {
+            frame.groups.of[p]: p for p, variable in enumerate(frame.variable) if not variable
+        }
+        gaps = [(p, pinned.get(frame.groups.of[p], frame.groups.of[p])) for p in frame.points]
+        gaps += [*(gap[:2] for gap in asked), *chances.gaps]
+        self.watched = {pair: gap for gap in reversed(gaps) if (pair := self._variables(*gap))}
+        self._places = {pair: place for place, pair in enumerate(self.watched)}
+
+    def summary(self, gap: Gap, found: Run | None) -> Summary:
+        frame = self._frame
+        if not frame.groups.holds(gap.a, gap.b):
+            return Summary(is_time=gap.is_time)
+        a, b, offset = frame.gap(gap.a, gap.b)
+        if a == b:
+            return Summary(offset, 0.0, offset, offset, offset, is_time=gap.is_time)
+        if curve := self._paths.curve(a, b):
+            return summaries.of_curve(frame, gap, curve)
+        assert found is not None
+        effective = found.mixing.effective[self._places[max(a, b), min(a, b)]]
+        return summaries.of_draws(frame, gap, found.x[a] - found.x[b], float(effective))
+
+    def complaints(self, found: Run) -> tuple[str, ...]:
+        """Why the run is not to be trusted, if it is not."""
+        names, options = self._frame.network.point_names, self._frame.settled.options
+        if found.unmixed:
+            gaps = list(self.watched.values())
+            worst = [gaps[place] for place in found.unmixed[:NAMED]]
+            listed = ", ".join(" − ".join(names[p] for p in gap if p) for gap in worst)
+            more = f" and {extra:,} more" if (extra := len(found.unmixed) - NAMED) > 0 else ""
+            return (
+                f"The chains did not mix for {listed}{more} (R-hat {found.mixing.r_hat.max():.3g}), "
+                "so the figures are not to be trusted. Allow more time with --timeout.",
+            )
+        if found.error > options.error:
+            return (
+                f"The largest standard error is {found.error:.2g}, not the {options.error:g} asked "
+                "for. Accept it with --error, or allow more time with --timeout.",
+            )
+        return ()
+
+    def _variables(self, a: int, b: int) -> tuple[int, int] | None:
+        """The greater first; None if the difference is fixed or unbounded."""
+        pair = self._frame.gap(a, b)[:2]
+        moves = self._frame.groups.holds(a, b) and pair[0] != pair[1]
+        return (max(pair), min(pair)) if moves else None
+
+
+def _answer(
+    query: Query, chance: Chance | None, quantities: _Quantities, found: Run | None
+) -> Answer:
+    if isinstance(query.target, Gap):
+        summary = quantities.summary(query.target, found)
+        return Answer(query.question, summary=summary, note=UNBOUNDED * (summary.median is None))
+    if chance is None:
+        return Answer(query.question)
+    return Answer(query.question, chance.p, chance.error, note=UNBOUNDED * (chance.p is None))
+
+
+def _draws(frame: Frame, found: Run) -> Draws:
+    network = frame.network
+    values, offsets = found.x[frame.variable[1:]], frame.reference[1:]
+    for point in network.clocks.values():
+        values[point - 1], offsets[point - 1] = -values[point - 1], -offsets[point - 1]
+    return Draws(network.point_names[1:], tuple(offsets), values, tuple(frame.groups.of[1:]))
+
+
+def _method(sampler: Sampler, found: Run | None) -> str:
+    convolved = "densities multiplied and convolved along each path"
+    if found is None:
+        return f"Exact: {convolved}."
+    if sampler.chains:
+        effective = np.min(found.mixing.effective, initial=found.drawn)
+        return (
+            f"{found.drawn:,} draws from {CHAINS} Markov chains, worth at least {effective:,.0f} "
+            f"independent ones; R-hat at most {found.mixing.r_hat.max(initial=1):.3f}."
+        )
+    if any(forward.residue for forward in sampler.forwards):
+        return f"{found.drawn:,} independent draws, by rejection."
+    return f"{found.drawn:,} independent draws; where no error is given, exact: {convolved}."
