@@ -76,12 +76,15 @@ class Roster:
             self.described[thing.name] = Thing(thing.name, thing.kind, label, attributes)
 
     def things(self) -> tuple[Thing, ...]:
-        plain = Thing("")
-        return tuple(
-            Thing(name, e.kind or "event", known.label, known.attributes, not (e.kind or e.lasting))
-            for name, e in self.entries.items()
-            for known in [self.described.get(name, plain)]
-        )
+        """Empties the roster as it goes, so that a million things reuse their entries' memory."""
+        things, plain = [], Thing("")
+        while self.entries:
+            name, entry = self.entries.popitem()
+            known, assumed = self.described.get(name, plain), not (entry.kind or entry.lasting)
+            things.append(
+                Thing(name, entry.kind or "event", known.label, known.attributes, assumed)
+            )
+        return tuple(reversed(things))
 
     def _known(self, name: str, kind: Kind | None) -> Entry:
         entry = self.entries.get(name)

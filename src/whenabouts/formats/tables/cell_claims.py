@@ -1,4 +1,4 @@
-"""What one cell says of a quantity."""
+"""What one cell says of a quantity: a value, `value ± sd`, a range or a bound."""
 
 import re
 
@@ -7,43 +7,45 @@ from whenabouts.formats.tables.record import Record
 from whenabouts.model.claims import Claim, Measured
 from whenabouts.model.conditions import Between, Limit, Operator
 from whenabouts.model.quantities import Quantity, is_time
-from whenabouts.model.values import Value
+from whenabouts.model.values import Number, Value
 
-_SPREAD = re.compile(r"±|\+/?-")
-_RANGE = re.compile(
-    r"(?i)(?:between |bet |from )?(.*?[\w.])(?: to | and | ?(?:[–—]|\.\.) ?| - )(.+)"
-)
+_LONGEST = 200
+_OPERATORS: dict[str, Operator] = {
+    "before": "<", "bef": "<", "<=": "<=", "≤": "<=", "<": "<", "by": "<=", "at most": "<=",
+    "after": ">", "aft": ">", ">=": ">=", "≥": ">=", ">": ">", "at least": ">=",
+}  # fmt: skip
+_BOUND = re.compile(rf"(?ai)({'|'.join(_OPERATORS)})\.? ?(.+)")
+_SPREAD = re.compile(r"(.+?)(?:±|\+/?-)(.+)")
+_RANGE = re.compile(r"(?i)(?:between |bet |from )?(.+?)(?: to | and | - |[–—]|\.\.)(.+)")
 _HYPHENED = re.compile(r"((?:c\. ?)?\d+(?: ?[A-Za-z]{2,3})?)-(\d+(?: ?[A-Za-z]+)?)")
-_BOUND = re.compile(r"(?i)(before|bef|after|aft|by|at least|at most|[<>]=?|[≤≥])\.? ?(?=\W*\w)(.+)")
-_OPERATORS: dict[str, Operator] = {"before": "<", "bef": "<", "after": ">", "aft": ">", "by": "<="}
-_OPERATORS |= {"at least": ">=", "≥": ">=", "at most": "<=", "≤": "<="}
 
 
-def cell_claim(
-    row: Record, role: str, quantity: Quantity, operator: Operator = "=", spread: bool = True
-) -> Claim:
-    """A cell holds a value, `value ± sd`, a range or a bound."""
+def cell_claim(row: Record, role: str, quantity: Quantity, operator: Operator = "=") -> Claim:
+    try:
+        value = row.value(role, is_time=is_time(quantity))
+    except Unusable:
+        if operator == "=" and (claim := _compound(row, role, quantity)):
+            return claim
+        raise
+    if operator == "=" and row.has("sd") and (role != "start" or "task" not in row.table.columns):
+        return Measured(quantity, "normal", (value, row.value("sd")))
+    return Limit(quantity, operator, value)
 
+
+def _compound(row: Record, role: str, quantity: Quantity) -> Claim | None:
     def read(text: str) -> Value:
         return row.value(role, text, is_time(quantity))
 
-    text = row.needed(role)
-    try:
-        value = read(text)
-    except Unusable:
-        if operator != "=" or len(text) > 200:
-            raise
-        if len(sides := _SPREAD.split(text)) == 2 and all(map(str.strip, sides)):
-            return Measured(quantity, "normal", (read(sides[0]), row.value(role, sides[1])))
-        if found := _BOUND.fullmatch(text):
-            return Limit(quantity, _OPERATORS.get(found[1].lower(), found[1]), read(found[2]))  # type: ignore[arg-type]
-        if found := _RANGE.fullmatch(text) or _HYPHENED.fullmatch(text):
-            return Between(quantity, read(found[1]), read(found[2]))
-        raise
-    if (
-        operator == "="
-        and spread
-        and (row.has("sd") or (role == "value" and "sd" in row.table.columns))
-    ):
-        return Measured(quantity, "normal", (value, row.value("sd")))
-    return Limit(quantity, operator, value)
+    if len(text := row.text(role)) > _LONGEST:
+        return None
+    if found := _SPREAD.fullmatch(text):
+        return Measured(quantity, "normal", (read(found[1]), row.value(role, found[2])))
+    if found := _BOUND.fullmatch(text):
+        return Limit(quantity, _OPERATORS[found[1].casefold()], read(found[2]))
+    if not (found := _RANGE.fullmatch(text) or _HYPHENED.fullmatch(text)):
+        return None
+    low, high = read(found[1]), read(found[2])
+    if isinstance(low, Number) and isinstance(high, Number) and low.amount > high.amount:
+        cause = f"{row.header(role)} {text} is neither a date nor a rising range"
+        raise Unusable(cause, "Write both ends in full, with their era if it is BCE.")
+    return Between(quantity, low, high)

@@ -10,7 +10,7 @@ from whenabouts.formats.tables.sheets import Sheet
 from whenabouts.model.notation import parse_value
 from whenabouts.model.values import Value
 
-_BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "n.d."}
+_BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "nan", "null", "none", "unknown", "n.d."}
 _NUMBER = re.compile(
     r"((?:c\. ?)?[-+−]?)(\d[\d.,' ’]*\d)((?:[eE][-+]?\d+)?(?: ?[^\W\d][^\d]*| ?%)?)"
 )
@@ -50,24 +50,32 @@ class Values:
 
     def _settled(self, digits: str, rest: str) -> str:
         """The decimal mark, where either would make sense of the digits."""
-        if "," not in digits and ("." not in digits or "," not in self._decimal_marks):
+        if not re.search("[.,]", digits):
             return "."
         if len(self._decimal_marks) == 1:
             return next(iter(self._decimal_marks))
+        if "." in digits and not self._decimal_marks and self.sheet.separator != ";":
+            return "."
         if re.search(r"(?i)\b(BC|BP|CE|AD)", rest):
             return "," if "." in digits else "."
         whole, decimal = re.sub(r"\D", "", digits), digits.replace(",", ".")
         raise Unusable(
             f"{digits} is ambiguous: it may be {whole} or {decimal}",
-            "Write the table's numbers with decimal points and no thousands marks.",
+            "Use decimal points, no thousands marks, and commas between the cells.",
         )
+
+    @cached_property
+    def like_serials(self) -> bool:
+        """Whether all are numbers such as a spreadsheet stores for the dates from 1955 to 2064."""
+        return all(re.fullmatch(r"([2-5]\d{4}([.,]\d+)?)?", cell) for cell in self._cells())
 
     def _cells(self) -> Iterable[str]:
         return (_plain(cells[column]) for _, cells in self.sheet.rows() for column in self.columns)
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
-        if not any("," in cell for cell in self._cells()):
+        """Those that some number leaves no doubt about. Semicolons often go with decimal commas."""
+        if self.sheet.separator != ";" and not any("," in cell for cell in self._cells()):
             return {"."}
         numbers = filter(None, map(_NUMBER.fullmatch, self._cells()))
         return {marks for number in numbers if len(marks := _marks(number[2])) == 1}

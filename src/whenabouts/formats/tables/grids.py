@@ -18,7 +18,7 @@ _SAMPLE = 4096
 
 
 def separator_of(text: str) -> str:
-    sample = text[:_SAMPLE]
+    sample = text[:_SAMPLE].replace("\0", "")
     present = [mark for mark in _SEPARATORS if mark in sample]
     if len(present) > 1:
         import clevercsv
@@ -46,18 +46,27 @@ def workbook_rows(source: Source) -> dict[str, list[Row]]:
     """By the name of the sheet."""
     import python_calamine as calamine
 
+    has_merges = b"opendocument" not in source.data[:100]  # calamine cannot tell those of ods
     try:
         _refuse_if_vast(source)
         book = calamine.load_workbook(io.BytesIO(source.data))
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in book.sheet_names
+        ]
     except (calamine.CalamineError, zipfile.BadZipFile) as fault:
         cause = f"cannot be read as a workbook: {fault}"
         raise source.error(cause, "Save it again as xlsx, ods or CSV, with no password.") from None
-    return {
-        sheet.name: _as_text(sheet.to_python(preserve_errors=True), sheet.start[0] + 1)
-        for sheet in sheets
-        if sheet.start
-    }
+    return {sheet.name: _sheet_rows(sheet, has_merges) for sheet in sheets if sheet.start}
+
+
+def _sheet_rows(sheet: Any, has_merges: bool) -> list[Row]:
+    """A cell that is merged down over several rows belongs to each."""
+    rows, (top, left) = sheet.to_python(preserve_errors=True), sheet.start
+    for (first, column), (last, _) in sheet.merged_cell_ranges if has_merges else ():
+        if first >= top and 0 <= column - left < sheet.width:
+            for row in rows[first - top : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return _as_text(rows, top + 1)
 
 
 def _refuse_if_vast(source: Source) -> None:

@@ -29,7 +29,7 @@ def votes(row: Record) -> None:
     for label, mask in _scheme(row.table).items():
         if label in row.table.columns and row.text(label):
             shares[mask] = shares.get(mask, 0) + row.fraction(label)
-    total = sum(shares.values())
+    total = sum(shares.values(), Fraction(0))
     whole = 100 if abs(total - 100) <= 100 * _ROUNDING else 1
     if not 0 < total <= whole * (1 + _ROUNDING):
         cause = f"the probabilities add up to {float(total):g}"
@@ -39,7 +39,7 @@ def votes(row: Record) -> None:
     if any(one & other for one in shares for other in shares if one != other):
         raise Unusable("two of the columns' relations overlap", "Merge or remove one of them.")
     if sum(shares) == ANY:  # none is unlisted, so all share the rest, as under the uniform prior
-        rest = (1 - sum(shares.values())) / ANY.bit_count()
+        rest = Fraction(1 - sum(shares.values()), ANY.bit_count())
         shares = {mask: share + rest * mask.bit_count() for mask, share in shares.items()}
     pair = _related(row, row.needed("a"), sum(shares) or ANY, row.needed("b"))
     row.say(Vote(pair.a, tuple(shares.items()), pair.b) if shares else pair)

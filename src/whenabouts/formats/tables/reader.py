@@ -7,7 +7,7 @@ from typing import Any
 from whenabouts.errors import InputError, Problem, Unusable
 from whenabouts.formats.assembly import Assembly, collector_paused
 from whenabouts.formats.source import Source
-from whenabouts.formats.tables import dated, orders, tasks
+from whenabouts.formats.tables import events, measurements, orders, tasks
 from whenabouts.formats.tables.kinds import KNOWN_HEADERS
 from whenabouts.formats.tables.layout import check_mapping, layout_of, refusal
 from whenabouts.formats.tables.record import Record, Table, cleaned
@@ -17,14 +17,14 @@ from whenabouts.model.model import Model
 # Dates come last, as they depend on which things other sheets make events.
 _ROW_READERS: dict[str, Callable[[Record], None]] = {
     "tasks": tasks.tasks,
-    "radiocarbon": dated.radiocarbon,
-    "measurements": dated.measurements,
+    "radiocarbon": measurements.radiocarbon,
+    "measurements": measurements.measurements,
     "contexts": orders.contexts,
     "strata": orders.strata,
     "pairs": orders.pairs,
     "votes": orders.votes,
-    "things": dated.things,
-    "events": dated.events,
+    "things": events.things,
+    "events": events.events,
 }
 
 

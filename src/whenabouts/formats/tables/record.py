@@ -19,6 +19,9 @@ from whenabouts.model.values import Duration, Number, Value
 
 _NAMING = {"a", "b", "from", "to", "name", "task", "after", "sample", "layer", "label", "document"}
 _NAMING |= {"younger", "older", "relation", "curve"}
+_TIMED = ("date", "start", "end", "earliest", "latest")
+_GUARDED = ("'=", "'+", "'-", "'@")  # text kept from being taken for a formula
+_ERRORS = {"#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#N/A"}
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\u200b\ufeff]")
 
 
@@ -28,6 +31,9 @@ class Table:
     def __init__(self, sheet: Sheet, layout: Layout, curve: str | None) -> None:
         self.sheet, self.columns, self.curve = sheet, layout.columns, curve
         self.values = Values(sheet, [i for role, i in self.columns.items() if role not in _NAMING])
+        timed = [i for role, i in self.columns.items() if role.endswith(_TIMED)]
+        self.times = Values(sheet, timed)
+        self.placeholders: set[tuple[str, str]] = set()  # those already warned of
         self.others = [i for i in range(len(sheet.headers)) if i not in self.columns.values()]
         self.units = {
             role: sheet.units[i]
@@ -46,8 +52,12 @@ class Table:
 
 def cleaned(cell: str) -> str:
     if not (cell.isascii() and cell.isprintable()):
-        cell = unicodedata.normalize("NFC", " ".join(_UNSEEN.sub("", cell).split()))
-    return cell.strip()
+        cell = " ".join(_UNSEEN.sub("", cell).split())
+        cell = unicodedata.normalize("NFKC" if cell.isdecimal() else "NFC", cell)
+    if (cell := cell.strip()).startswith(_GUARDED):
+        return cell[1:]
+    # Data frames write whole numbers like this in a column with gaps.
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
 class Record:
@@ -59,10 +69,20 @@ class Record:
 
     def text(self, role: str) -> str:
         column = self.table.columns.get(role)
-        return "" if column is None else cleaned(self.cells[column])
+        if (text := "" if column is None else cleaned(self.cells[column])) in _ERRORS:
+            raise Unusable(
+                f"the {self.header(role)} cell holds the error {text}", "Mend its formula."
+            )
+        return text
 
     def has(self, role: str) -> bool:
-        return not is_blank(self.text(role))
+        if not is_blank(text := self.text(role)):
+            return True
+        if text and (role, text) not in self.table.placeholders:
+            self.table.placeholders.add((role, text))
+            cause = f"{self.header(role)} {text} is read as not known, here and in later rows"
+            self.warn(cause, "Leave such cells empty if that is right.")
+        return False
 
     def needed(self, role: str) -> str:
         if text := self.text(role):
@@ -78,6 +98,8 @@ class Record:
         text, unit = text or self.needed(role), self.table.units[role]
         try:
             value = self.table.values.read(text)
+            if is_time and not unit and isinstance(value, Number):
+                self._check_serial(role)
             if not unit or not isinstance(value, Number):
                 return value
             if unit in NANOSECONDS:
@@ -88,6 +110,13 @@ class Record:
                 f"{self.header(role)} {text[:80]}: {fault.cause}", fault.remedy
             ) from None
 
+    def _check_serial(self, role: str) -> None:
+        if self.table.times.like_serials:
+            raise Unusable(
+                "this is ambiguous: it may be a plain number, or a spreadsheet's code for a date",
+                f"Format the column as dates, or give it a unit: {self.header(role)} (days).",
+            )
+
     def _in_unit(self, number: Number, unit: str) -> Value:
         """The first unit seen becomes the model's, so that questions can use bare numbers."""
         own, _, _ = self.assembly.settings.setdefault("unit", (unit, self.roster.quote, 0))
@@ -95,6 +124,8 @@ class Record:
 
     def fraction(self, role: str) -> Fraction:
         text = self.needed(role)
+        if ratio := re.fullmatch(r"(\d{1,99})/([1-9]\d{0,99})", text):
+            return Fraction(ratio[0])
         number = self.value(role, text.removesuffix("%"))
         if not isinstance(number, Number) or number.amount < 0:
             raise Unusable(f"{self.header(role)} {text} is not a probability", "Write 0.9 or 90%.")
@@ -122,7 +153,7 @@ class Record:
         )
 
     def _belief(self) -> Fraction | None:
-        if "probability" not in self.table.columns or not self.has("probability"):
+        if not self.text("probability"):
             return None
         if (belief := self.fraction("probability")) > 1:
             cause = f"{self.header('probability')} {self.text('probability')} is more than 1"

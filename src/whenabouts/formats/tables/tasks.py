@@ -29,7 +29,7 @@ def tasks(row: Record) -> None:
     elif ends:
         row.say(Precedence(start, "=", ends[0]), "task", "after")
     elif row.has("start"):
-        row.say(cell_claim(row, "start", start, spread=False), "task", "start")
+        row.say(cell_claim(row, "start", start), "task", "start")
     else:
         row.say(Limit(start, "=", Number(0)), "task", "after", item="nothing")
     if ends and row.has("start"):

@@ -51,7 +51,7 @@ class QuantityBuilder:
         return lambda words: build(*[part(words) for part in parts])
 
     def spelled(self, word: str) -> str:
-        return unicodedata.normalize("NFC", lexer.unquoted(word))
+        return unicodedata.normalize("NFC", lexer.unquoted(word.replace("\xa0", " ")))
 
     def name(self, word: str) -> str:
         if name := self.spelled(word):

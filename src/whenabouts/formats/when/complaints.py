@@ -59,8 +59,8 @@ def culprit(words: list[str], cause: str) -> int:
         except Unusable as fault:
             if fault.cause == cause:
                 return index
-    subject = cause.removeprefix("no statement mentions ") + " "
-    return next((i for i, word in enumerate(words) if subject.startswith(word.strip('"') + " ")), 0)
+    subject = cause.removeprefix("no statement mentions ").partition(" is ")[0]
+    return next((index for index, word in enumerate(words) if word.strip('"') == subject), 0)
 
 
 def _in_words(terminals: frozenset[str]) -> str:

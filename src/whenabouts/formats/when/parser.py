@@ -20,19 +20,22 @@ from whenabouts.model.statements import Question, Quote, Statement
 
 
 def read(source: Source) -> list[Model]:
-    return [parse(source.text, source.name, options=source.options)]
+    model = parse(source.text, source.name, options=source.options)
+    if not model.things and not model.statements:
+        raise source.error("is empty: it has no statements", "Write one a line, as in: a before b")
+    return [model]
 
 
 def recognises(source: Source) -> bool:
-    """Whether a fair part of the first lines are in the language, if there are any."""
+    """Whether a fair part of the first lines are in the language, but for a slip or so."""
     reader, verdicts = LineReader(Roster()), []
     lines = (line for line in _lines(source.text[:20_000]) if line.strip()[:1] not in ("", "#"))
     for line in islice(lines, 50):
         try:
             reader.read(line, source.name, 0)
             verdicts.append(True)
-        except InputError:
-            verdicts.append(False)
+        except InputError as fault:
+            verdicts.append("expected" not in str(fault) or "Did you mean" in str(fault))
     return 3 * sum(verdicts) >= len(verdicts)
 
 
@@ -122,7 +125,7 @@ class _Script:
         self._check_own_rates()
         self._read_again(questions)
         if questions:
-            said = assembly.statements
+            said: list[Any] = assembly.statements
             assembly.questions += [item for item in said if isinstance(item, Question)]
             assembly.statements = [item for item in said if isinstance(item, Statement)]
         return assembly.finished(source)

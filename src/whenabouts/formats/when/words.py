@@ -102,7 +102,9 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 def quoted(text: str) -> str:
     text = re.sub(r'["\\]', r"\\\g<0>", text)
-    return '"' + re.sub(r"[\0-\x1f\x85\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text) + '"'
+    return (
+        '"' + re.sub(r"[\0-\x1f\x85\xa0\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text) + '"'
+    )
 
 
 @functools.lru_cache(4096)

@@ -1,0 +1,60 @@
+"""Rows of measured differences, and of radiocarbon ages."""
+
+import os
+import re
+from pathlib import Path
+
+from whenabouts.errors import InputError
+from whenabouts.formats.tables.cell_claims import cell_claim
+from whenabouts.formats.tables.record import Record
+from whenabouts.model.claims import Measured, SampledFrom
+from whenabouts.model.quantities import Difference, Point
+from whenabouts.model.values import Number, Value
+
+
+def measurements(row: Record) -> None:
+    earlier, later = (_point(row, row.needed(role)) for role in ("from", "to"))
+    gap = Difference(later, earlier)
+    if row.has("low"):
+        row.say(cell_claim(row, "low", gap, ">="), "from", "to", "low")
+    if row.has("high"):
+        row.say(cell_claim(row, "high", gap, "<="), "from", "to", "high")
+    if row.has("value") or not (row.has("low") or row.has("high")):
+        if "sd" in row.table.columns:
+            row.value("sd")  # a gap in this column is an oversight, not an exact measurement
+        row.say(cell_claim(row, "value", gap))
+
+
+def radiocarbon(row: Record) -> None:
+    sample = row.thing(
+        "sample", "instant", unnamed=f"{row.text('layer') or 'sample'}_row{row.line}"
+    )
+    age = re.sub(r"^(\d\d?)[.,](\d{3})$", r"\1\2", row.needed("age"))  # ages are whole years
+    arguments: list[Value | str] = [row.value("age", age), row.value("sd"), _curve(row)]
+    if row.has("offset") or row.has("offset_sd"):
+        arguments += [
+            row.value(role) if row.has(role) else Number(0) for role in ("offset", "offset_sd")
+        ]
+    row.say(Measured(Point(sample), "radiocarbon", tuple(arguments)), "sample", "age", "sd")
+    if layer := row.text("layer"):
+        row.roster.mention(layer, "event")
+        row.say(SampledFrom((sample,), layer), "sample", "layer", certain=True)
+
+
+def _curve(row: Record) -> str:
+    if name := row.text("curve"):
+        beside = Path(row.table.sheet.file).parent
+        names = (name, f"{name}.14c", f"{name.lower()}.14c")
+        return next((found for found in names if os.path.isfile(beside / found)), name)  # noqa: PTH113
+    if row.table.curve:
+        return str(Path(row.table.curve).absolute())
+    remedy = "Give its file's name in a column curve, or pass --column curve=intcal20.14c."
+    raise InputError(row.roster.quote.problem("no calibration curve is named", remedy))
+
+
+def _point(row: Record, text: str) -> Point:
+    name, _, part = text.rpartition(".")
+    if name and part in ("start", "end"):
+        row.roster.mention(name, "event")
+        return Point(name, part)  # type: ignore[arg-type]
+    return row.roster.instant(text)

@@ -1,0 +1,169 @@
+import random
+
+import pytest
+import rustworkx
+
+import whenabouts
+from whenabouts.errors import InputError
+from whenabouts.formats import reading
+from whenabouts.formats.source import ReadOptions, Source
+from whenabouts.formats.when.parser import parse
+from whenabouts.formats.when.printer import to_text
+
+STARTS_FIRST = "before or meets or overlaps or finished-by or contains"
+STARTS_LAST = "during or finishes or overlapped-by or met-by or after"
+CASES = [
+    (
+        "name,start,end\nsiege,1200,1210 ± 2\nwar,c. 1190,\nfire,1205,1205",
+        "siege.start = 1200;siege.end = 1210 ± 2;war.start = c. 1190;fire = 1205",
+    ),
+    (
+        "Event,Date\na,1200-1250\nb,before 1666 CE\nc,700–600 BCE\nd,23 Apr 1564",
+        "a between 1200 and 1250;b < 1666 CE;c between 700 and 600 BCE;d = 23 Apr 1564",
+    ),
+    ("name,date (BCE),sd\na,664,10", "a = 664 BCE ± 10"),
+    ("name,earliest,latest,confidence\na,1,5,90%", "90%: a >= 1;90%: a <= 5"),
+    ("name,earliest start,duration\na,1,at most 5", "a.start >= 1;a lasts at most 5"),
+    (
+        "event1,relation,event2,p\na,Met By,b,\na,before|meets,c,0.9\nb,during,c,1/3",
+        "a met-by b;90%: a before or meets c;1/3: b during c",
+    ),
+    ("source,target,label\na,b,IS_INCLUDED\nb,c,DURING", "a during b;b equals c"),
+    ("e1,e2,P(before),P(after),vague\na,b,0.7,0.2,0.1", "a {before 70%, after 20%} b"),
+    ("a,b,before,after\nx,y,50.5,50.5", "x {before 50%, after 50%} y"),
+    (
+        "a,b,BEFORE,AFTER,EQUAL,VAGUE\nx,y,0.87,0,0,0.13",
+        f"x {{{STARTS_FIRST} 92%, starts or equals or started-by 3%, {STARTS_LAST} 5%}} y",
+    ),
+    ("id,from,to,value,sd\n1,x,a.end,-1.5,0.5", "a.end - x = -1.5 ± 0.5"),
+    ("from,to,min (h),max (min)\nx,y,1,90", "unit hours;y - x >= 1;y - x <= 90 min"),
+    ("younger,older\n1100+,1101", '"1101" before "1100+"'),
+    (
+        'context,above,below,equal\n1,,"2, 3",\n2,1.0,,3\n3,,,',
+        "1 after 2;1 after 3;2 before 1;2 equals 3",
+    ),
+    (
+        "task,predecessors,days\ndig,-,3\nlay pipe,dig,2 ± 1\ndone,dig; lay pipe,0",
+        'unit days;dig lasts 3;dig.start = 0;"lay pipe" lasts 2 ± 1;"lay pipe".start = dig.end;'
+        'done = latest(dig.end, "lay pipe".end)',
+    ),
+    (
+        "lab id,layer,c14 age (BP),error,curve,delta r\nOxA1,ash,2450,30,c.14c,-20",
+        'OxA1 ~ radiocarbon(2450, 30, "c.14c", -20, 0);OxA1 sampled from ash',
+    ),
+]
+
+
+def read(text, **columns):
+    return reading.read(Source("t.csv", text.encode(), None, ReadOptions(columns=columns)))
+
+
+def meaning(model):
+    kinds = {thing.name: thing.kind for thing in model.things}
+    return [(s.claim, s.belief) for s in model.statements], kinds, model.unit
+
+
+@pytest.mark.parametrize(("table", "statements"), CASES)
+def test_a_table_means(table, statements):
+    (model,) = read(table)
+    assert meaning(model) == meaning(parse(statements.replace(";", "\n")))
+    assert meaning(parse(to_text(model, "."))) == meaning(model)
+
+
+def test_other_columns_are_attributes_and_rows_are_quoted():
+    (model,) = read("id,name,date,dynasty\nk1,Necho II,610 BCE,26")
+    (thing,), (statement,) = model.things, model.statements
+    assert (thing.title, thing.attributes) == ("k1 (Necho II)", (("dynasty", "26"),))
+    assert (statement.quote.line, statement.quote.text) == (2, "id: k1, date: 610 BCE")
+
+
+def test_columns_can_be_mapped():
+    (model,) = read("oben,unten\n1,2", younger="oben", older="Unten")
+    assert meaning(model) == meaning(parse("2 before 1"))
+    with pytest.raises(InputError, match=r"(?s)column top is missing.*oben, unten"):
+        read("oben,unten\n1,2", younger="top")
+
+
+def test_each_document_is_a_model():
+    models = read("doc,a,relation,b\nd1,x,before,y\nd2,y,before,x")
+    assert [model.source for model in models] == ["t.csv#d1", "t.csv#d2"]
+
+
+@pytest.mark.parametrize(
+    ("table", "line", "words"),
+    [
+        ("from,to,sd\nx,y,1", 1, "column is missing: value"),
+        ("task,after,optimistic,likely\nA,,1,2", 1, "pessimistic"),
+        ("colour,size\nred,3", 1, "younger, older"),
+        ("a,relation,b\nx,before,y\nx,befor,y", 3, "unknown relation 'befor'"),
+        ("from,to,value,sd\nx,y,1,", 2, "sd cell is empty"),
+        ("name,date\nx,spring", 2, "date spring"),
+        ("name,date\nx,1939-45", 2, "rising range"),
+        ("name,date\nx,43894", 2, "code for a date"),
+        ("name,date\n#REF!,1", 2, "#REF!"),
+        ("name,date\nx,1,5", 2, "3 cells"),
+        ('name,date\n"x,1\ny,2', 2, "cannot be split"),
+        ("task,after,duration\nA,Z,1", 2, "no task named Z"),
+        ("a,b,before,after\nx,y,0.9,0.9", 2, "add up to 1.8"),
+        ("sample,age,error\nx,2450,30", 2, "curve"),
+    ],
+)
+def test_a_fault_is_named(table, line, words):
+    with pytest.raises(InputError) as caught:
+        read(table)
+    (problem,) = caught.value.problems
+    assert problem.line == line
+    assert words in str(problem)
+
+
+def test_a_placeholder_is_mentioned_once():
+    (model,) = read("name,date\nx,n/a\ny,n/a\nz,5")
+    assert ([w.line for w in model.warnings], len(model.things)) == ([2], 3)
+
+
+def test_junk_is_refused_or_survives_printing():
+    dice, accepted = random.Random(3), 0
+    junk = ["", ",", "\n", '"', "-", "0", "%", " ", "±", "1e999", "\0", ";", "to", ".", "/", "x"]
+    for _ in range(600):
+        table = dice.choice(CASES)[0]
+        place = dice.randrange(len(table))
+        try:
+            models = read(table[:place] + dice.choice(junk) + table[place + dice.randint(0, 3) :])
+        except InputError as fault:
+            assert fault.problems[0].file == "t.csv"
+        else:
+            assert meaning(parse(to_text(models[0])))[1] == meaning(models[0])[1]
+            accepted += 1
+    assert accepted > 100
+
+
+def test_catalhoyuk(shared):
+    model = whenabouts.load(shared / "data/history/bldg-1-5-observations.csv")
+    pairs = {(s.claim.a, s.claim.b) for s in model.statements}
+    number = {thing.name: index for index, thing in enumerate(model.things)}
+    graph = rustworkx.PyDiGraph()
+    graph.extend_from_edge_list([(number[a], number[b]) for a, b in pairs])
+    assert len(pairs) == 852
+    assert sum(len(rustworkx.descendants(graph, node)) for node in number.values()) == 104_457
+
+
+def test_shubayqa(shared, run):
+    questions = ("30 before 1", "23 equals 24", "1 before 2")
+    result = run("ask", shared / "data/history/shub1.csv", *questions, "--json")
+    assert [answer["p"] for answer in result.documents[0]["answers"]] == [1, 1, 0]
+
+
+def test_stowe(shared, run):
+    questions = ("COMTI - Placebo", '"Dopamine Agonist" - Placebo', "MAOBI - Placebo")
+    (result,) = run(
+        "ask", shared / "data/measurements/stowe2010.csv", *questions, "--json"
+    ).documents
+    figures = [answer[key] for answer in result["answers"] for key in ("mean", "sd")]
+    assert figures == pytest.approx([-0.8482, 0.1049, -1.5537, 0.1462, -0.9251, 0.1494], abs=5e-5)
+
+
+def test_milwaukee(shared, run):
+    path = shared / "data/planning/pert_milwaukee.csv"
+    end, on_time = run("ask", path, "H.end", "H.end <= 16", "--json").documents[0]["answers"]
+    assert end["mean"] == pytest.approx(15.24, abs=0.03)
+    assert on_time["p"] == pytest.approx(0.690, abs=0.01)
