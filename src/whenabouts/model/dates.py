@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from whenabouts.errors import Unusable
 from whenabouts.model.calendars import MONTHS, PRESENT, day_number, iso_date, month_length
@@ -155,20 +156,21 @@ def _masked(digits: str, unknown: str) -> Moment:
 
 
 def _dual_year(first: str, second: str) -> Moment:
+    """With no month, it may be either year."""
     return replace(_written(None, None, first, second, None), start=years(int(first)).start)
 
 
 Form = tuple[str, Callable[..., Moment]]
 
+COMPACT: Form = (r"(\d{4})(\d\d)(\d\d)", _iso)  # a date only if a time follows
 # These may be followed by a time of day.
 DAYS: tuple[Form, ...] = (
     (rf"{_ISO_YEAR}-(\d\d?|XX)-(\d\d?|XX)( Julian)?", _iso),
-    (rf"{_JULIAN} (?:(?:{_DAY} )?{_MONTH} )?{_YEAR}", lambda *d: _written(*d, True)),  # type: ignore[call-arg]
-    (rf"(?:(?:{_DAY} )?{_MONTH} )?{_YEAR} Julian", lambda *d: _written(*d, True)),  # type: ignore[call-arg]
+    (rf"{_JULIAN} (?:(?:{_DAY} )?{_MONTH} )?{_YEAR}", partial(_written, julian=True)),
+    (rf"(?:(?:{_DAY} )?{_MONTH} )?{_YEAR} Julian", partial(_written, julian=True)),
     (rf"{_DAY}(?: of |[ -])?{_MONTH}(?:,? |-)?{_YEAR}", _written),
     (rf"{_MONTH} {_DAY},? {_YEAR}", lambda month, day, *year: _written(day, month, *year)),
     (r"(\d{4})[/.](\d\d?)[/.](\d\d?)", _iso),
-    (r"(\d{4})(\d\d)(\d\d)(?=T\d|$)", _iso),
     (r"(\d{4})-W(\d\d)(?:-(\d))?", _week),
     (r"(\d\d?)[/.-](\d\d?)[/.-](\d{2,4})", _slashed),
 )

@@ -2,15 +2,18 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from typing import TypeVar
 
 from whenabouts.errors import Unusable
 from whenabouts.model import dates, units, zones
 from whenabouts.model.units import DAY, HOUR, MINUTE, SECOND
 from whenabouts.model.values import Duration, Exact, Moment, Number, Value, decimal_text, ratio
+
+_Built = TypeVar("_Built", bound=Value)
 
 _LONGEST = 200  # characters in a value
 _LARGEST_EXPONENT = 100  # so that squares and their sums stay within floating point
@@ -95,10 +98,11 @@ def _date_and_time(day: str, *time: str | None) -> Moment:
     return Moment(start, start, clock.precision, date.era, date.spelled, True, clock.zone)
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def _date(text: str) -> Moment:
     if re.fullmatch(r"-?\d{4}", text):
         return dates.years(int(text))
-    return _by_form(text, (*dates.DAYS, *dates.PERIODS))  # type: ignore[return-value]
+    return _by_form(text, (*dates.DAYS, *dates.PERIODS, dates.COMPACT))
 
 
 def _interval(first: str, last: str) -> Moment:
@@ -121,16 +125,15 @@ def _bare(*patterns: str) -> str:
 
 _ANY_DAY = _bare(*(pattern for pattern, _ in dates.DAYS))
 _ANY_DATE = _bare(_ANY_DAY, *(pattern for pattern, _ in dates.PERIODS), r"\d{4}")
-_Form = tuple[str, Callable[..., Value]]
 
 # Where one form can match the beginning of another, the longer comes first.
-_FORMS: tuple[_Form, ...] = (
-    (rf"({_ANY_DAY})(?:T|,? (?:at )?)(?:{_TIME}){_ZONE}", _date_and_time),
+_FORMS: tuple[tuple[str, Callable[..., Value]], ...] = (
+    (rf"({_ANY_DAY}|\d{{8}}(?=T))(?:T|,? (?:at )?)(?:{_TIME}){_ZONE}", _date_and_time),
     (rf"(?:{_TIME}){_ZONE}", _time_of_day),
     (rf"({_EDTF_DATE})/({_EDTF_DATE})", _interval),
     (rf"({_EDTF_DATE})[~?%]", lambda date: replace(_date(date), circa=True)),
     (rf"(start|end) of ({_ANY_DATE})", _boundary),
-    *(form for form in dates.DAYS if "(?=T" not in form[0]),
+    *dates.DAYS,
     *dates.PERIODS,
     (rf"([+−-])?({_PART}(?: ?{_PART})*)", _spelled_duration),
     (_ISO_DURATION, _iso_duration),
@@ -138,16 +141,12 @@ _FORMS: tuple[_Form, ...] = (
 )
 
 _PLAIN = r"-?\d+(?:\.\d+)?"
-VALUE_PATTERN = (
-    (
-        rf"(?:{_PLAIN}(?=[ \t]*(?:[±#)\n]|\+-|$))"  # a short cut for the commonest case
-        rf"|(?i:(?:{_CIRCA})?{_bare(*(pattern for pattern, _ in _FORMS))}(?!\w)))"
-    )
-    .replace(" ?", r"\s*")
-    .replace(" ", r"\s+")
-    .replace(r"[\s+", r"[\s")
-)
-"""Finds where a value ends. It also matches near-values, which `parse_value` then explains."""
+_SIMPLE = rf"({_PLAIN})(?: ([a-z]+))?"
+_SPACED = f"(?:{_CIRCA})?{_bare(*(pattern for pattern, _ in _FORMS))}".replace(" ?", r"\s*")
+_ANY_VALUE = re.sub(r"(?<!\[) ", r"\\s+", _SPACED)
+# Finds where a value ends, trying the commonest case first. It also matches near-values, which
+# `parse_value` then explains.
+VALUE_PATTERN = rf"(?:{_PLAIN}(?=[ \t]*(?:[±#)\n]|\+-|$))|(?i:{_ANY_VALUE}(?!\w)))"
 
 
 @functools.cache
@@ -155,7 +154,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-def _by_form(text: str, forms: tuple[_Form, ...]) -> Value:
+def _by_form(text: str, forms: Iterable[tuple[str, Callable[..., _Built]]]) -> _Built:
     for pattern, build in forms:
         if found := _compiled(pattern).fullmatch(text):
             return build(*found.groups())
@@ -170,8 +169,11 @@ def parse_value(text: str) -> Value:
     """The value that the whole text spells. Raises `Unusable` with the cause if there is none."""
     if len(text) > _LONGEST:
         raise Unusable(f"a value has more than {_LONGEST} characters", "Shorten it.")
-    if _compiled(_PLAIN).fullmatch(text):
-        return Number(_exact(text))
+    if found := _compiled(_SIMPLE).fullmatch(text):  # the commonest by far
+        if not found[2]:
+            return Number(_exact(text))
+        if unit := units.SPELLINGS.get(found[2]):
+            return Duration(_exact(found[1]), unit, False, text)
     text = " ".join(text.split())
     circa = _compiled(_CIRCA).match(text)
     value = _by_form(text[circa.end() :] if circa else text, _FORMS)

@@ -1,4 +1,8 @@
-"""The people and families of a file, with only what bears on time."""
+"""The people and families of a file, with only what bears on time.
+
+Lines are split here because every statement needs its line number, and the GEDCOM libraries
+either give none or refuse or misread files with blank, indented or broken lines.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
