@@ -62,4 +62,4 @@ def _write(output: str | None, draws: str | None, solutions: list["Solution"]) -
         if len(solutions) > 1 or (drawn := solutions[0].draws) is None:
             remedy = "--draws needs one consistent document in which some time is pinned down."
             raise Unusable(f"there are no draws to write to {draws}", remedy)
-        write_draws(drawn, draws)
+        write_draws(drawn, draws, solutions[0].axis.unit if solutions[0].axis else None)

@@ -7,10 +7,9 @@ from whenabouts.answers.solution import Solution
 from whenabouts.engines import verdict
 from whenabouts.engines.explain import explained
 from whenabouts.engines.options import Options
+from whenabouts.engines.trends.solve import concerns_trends, solve_with_trends
 from whenabouts.errors import Undecided, Unexplained
-from whenabouts.model.lowering import trends
 from whenabouts.model.network import Network
-from whenabouts.model.statements import ShapeOf
 
 Engine = Callable[[Network, Options], Solution]
 
@@ -48,9 +47,7 @@ def _agreement(network: Network, options: Options) -> Solution:
 
 
 def _answers(network: Network, options: Options) -> Solution:
-    if _speaks_of_trends(network):
-        from whenabouts.engines.trends.solve import solve_with_trends
-
+    if concerns_trends(network):
         solution = solve_with_trends(network, options, _distribution)
     else:
         solution = _distribution(network, options)
@@ -58,13 +55,6 @@ def _answers(network: Network, options: Options) -> Solution:
         pairs = zip(network.queries, solution.answers, strict=True)
         solution = replace(solution, answers=tuple(explained(network, *p, options) for p in pairs))
     return replace(solution, seed=options.seed)
-
-
-def _speaks_of_trends(network: Network) -> bool:
-    return any(
-        query.target is None or isinstance(query.question.subject, ShapeOf)
-        for query in network.queries
-    ) or any(trends.takes(statement.claim) for statement in network.model.statements)
 
 
 def _distribution(network: Network, options: Options) -> Solution:
