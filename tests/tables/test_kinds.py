@@ -77,6 +77,19 @@ def test_other_columns_are_attributes_and_rows_are_quoted():
     assert (statement.quote.line, statement.quote.text) == (2, "id: k1, date: 610 BCE")
 
 
+@pytest.mark.parametrize(
+    ("table", "names"),
+    [
+        ("id,name,date\n1,fire,5\n2,flood,6", ["fire", "flood"]),
+        ("id,name,date\n1,John,5\n2,John,6", ["1", "2"]),
+        ("id,task name,after,days\n1,dig,,5\n2,fill,1,6", ["1", "2"]),
+        ("id,task name,after,days\nT1,dig,,5\nT2,fill,dig,6", ["dig", "fill"]),
+    ],
+)
+def test_a_thing_goes_by_what_other_rows_call_it(table, names):
+    assert [thing.name for thing in read(table)[0].things] == names
+
+
 def test_columns_can_be_mapped():
     (model,) = read("oben,unten\n1,2", younger="oben", older="Unten")
     assert meaning(model) == meaning(parse("2 before 1"))

@@ -14,6 +14,7 @@ _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "nan", "null", "none", "unkn
 _NUMBER = re.compile(
     r"((?:c\. ?)?[-+−]?)(\d[\d.,' ’]*\d)((?:[eE][-+]?\d+)?(?: ?[^\W\d][^\d]*| ?%)?)"
 )
+_BEYOND_DOUBT = re.compile(r"-?(?:0\.\d+|\d+(?:\.(?:\d\d?|\d{4,}))?)")
 _MARKED = {  # by the decimal mark
     ".": re.compile(r"(?:[1-9]\d{0,2}(?:[,' ’]\d{3})+|\d+)(?:\.\d+)?"),
     ",": re.compile(r"(?:[1-9]\d{0,2}(?:[.' ’]\d{3})+|\d+)(?:,\d+)?"),
@@ -37,8 +38,7 @@ class Values:
 
     def standard(self, text: str) -> str:
         """With a decimal point, no thousands marks, and the year first."""
-        text = _plain(text)
-        if text.isdecimal():
+        if _BEYOND_DOUBT.fullmatch(text := _plain(text)):
             return text
         if (date := _DATE.match(text)) and len(self._day_places) == 1:
             day, month = date.group(*((1, 2) if 1 in self._day_places else (2, 1)))

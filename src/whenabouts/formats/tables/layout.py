@@ -50,7 +50,7 @@ def _columns(sheet: Sheet, kind: Kind, given: dict[str, int]) -> dict[str, int]:
     for role in kind.roles:
         headers = kind.headers(role)
         if role in ("name", "task") and sheet.column("id") is not None:
-            headers.insert(0, "id")  # other rows and sheets refer to it; the name becomes the label
+            headers.insert(0, "id")  # so that a name is the label, until `choose_names`
         found = (sheet.column(header) for header in headers)
         free = [column for column in found if column not in (None, *columns.values())]
         if role not in columns and free and _is_apt(sheet, role, free[0]):

@@ -30,7 +30,7 @@ def votes(row: Record) -> None:
         if label in row.table.columns and row.text(label):
             shares[mask] = shares.get(mask, 0) + row.fraction(label)
     total = sum(shares.values(), Fraction(0))
-    whole = 100 if abs(total - 100) <= 100 * _ROUNDING else 1
+    whole = Fraction(100 if abs(total - 100) <= 100 * _ROUNDING else 1)
     if not 0 < total <= whole * (1 + _ROUNDING):
         cause = f"the probabilities add up to {float(total):g}"
         raise Unusable(cause, "Give shares that add up to 1 or less, and not all 0.")

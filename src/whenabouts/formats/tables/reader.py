@@ -10,6 +10,7 @@ from whenabouts.formats.source import Source
 from whenabouts.formats.tables import events, measurements, orders, tasks
 from whenabouts.formats.tables.kinds import KNOWN_HEADERS
 from whenabouts.formats.tables.layout import check_mapping, layout_of, refusal
+from whenabouts.formats.tables.naming import choose_names
 from whenabouts.formats.tables.record import Record, Table, cleaned
 from whenabouts.formats.tables.sheets import Sheet, header_key, read_sheets, records_sheet
 from whenabouts.model.model import Model
@@ -62,6 +63,8 @@ def _models(source: str, sheets: list[Sheet], columns: Mapping[str, str]) -> lis
         refusal(s, layout) for s, layout in layouts if layout.missing and len(layout.columns) > 1
     ]:
         raise InputError(near)
+    if not mapped.keys() & {"name", "task", "label"}:
+        choose_names(usable)
     documents: dict[str, Assembly] = defaultdict(Assembly)
     faults = Assembly()
     with collector_paused():

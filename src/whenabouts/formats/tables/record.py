@@ -42,12 +42,16 @@ class Table:
         }
 
     def cells(self, role: str) -> list[str]:
-        return [cleaned(cells[self.columns[role]]) for _, cells in self.sheet.rows()]
+        return column_cells(self.sheet, self.columns[role])
 
     @cached_property
     def names(self) -> set[str]:
         """Those of the tasks or contexts, which other rows refer to."""
         return set(self.cells("task" if "task" in self.columns else "context"))
+
+
+def column_cells(sheet: Sheet, column: int) -> list[str]:
+    return [cleaned(cells[column]) for _, cells in sheet.rows()]
 
 
 def cleaned(cell: str) -> str:

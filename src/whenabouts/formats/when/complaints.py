@@ -1,6 +1,5 @@
 """Why a line does not parse, in plain words."""
 
-import difflib
 from collections.abc import Iterable
 
 from whenabouts.errors import Unusable
@@ -33,11 +32,14 @@ _IMPLIED = {  # what would only be clutter beside the key
     "±": "PART",
 }
 _OPENERS = "event instant clock unit circa zone include prior ask require horizon always eventually"
+_AFTER_A_NAME = "RELATION OPERATOR PART .duration = + - in lasts until"
 _QUOTES = 'A name with spaces or signs goes in "quotes".'
 
 
 def complaint(words: list[str], stuck: Stuck) -> tuple[str, str]:
     """The cause and the remedy."""
+    if stuck.index == 1 and words[0].lower() in _OPENERS.split():  # far likelier than a name
+        stuck = Stuck(1, stuck.expected - {*_AFTER_A_NAME.split(), *_IMPLIED["in"].split()})
     expected = _in_words(stuck.expected) if stuck.index else "a statement or a question"
     if stuck.index == len(words):
         return f"the line ends too soon: expected {expected}", ""
@@ -87,5 +89,7 @@ def _remedy(words: list[str], stuck: Stuck) -> str:
 
 
 def _like(word: str, keywords: Iterable[str]) -> str:
+    import difflib
+
     found = difflib.get_close_matches(word[:40].lower(), list(keywords), n=1, cutoff=0.7)
     return f"Did you mean '{found[0]}'?" if found else ""
