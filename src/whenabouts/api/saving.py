@@ -37,7 +37,7 @@ def save(
     """Write a model in the format that the suffix names: .when, .tml, .csp, .csv or .tsv.
 
     `closure` adds the relations that follow, and `reduce` leaves out the statements that follow.
-    Raises `InputError` for what the format cannot hold and, unless `force`, for the model's own file.
+    What the format cannot hold is refused and so, unless `force`, is the model's own file.
     """
     target = Path(path)
     models = [reshaped(as_model(model), target.suffix, closure, reduce, timeout)]

@@ -9,13 +9,13 @@ from whenabouts.engines.entailment.pairwise import pairwise
 from whenabouts.engines.options import Options
 from whenabouts.engines.order.closure import Order, close
 from whenabouts.engines.repair.beliefs import at_their_word
-from whenabouts.engines.search.rules import formulas_by_statement, supposing
+from whenabouts.engines.search.rules import formulas_by_statement
 from whenabouts.errors import InputError, Problem
 from whenabouts.model.conditions import Relation
 from whenabouts.model.formulas import Formula, all_of, negation
 from whenabouts.model.lowering.lower import lower
 from whenabouts.model.model import Model
-from whenabouts.model.network import GIVEN, Network
+from whenabouts.model.network import Network
 from whenabouts.model.relations import inverse
 from whenabouts.model.statements import Statement
 
@@ -64,7 +64,7 @@ class _Side:
             if not self._entails(link.formula):
                 options.check_time()
                 self.reduced.append(link)
-                wider = self._with(link.formula)
+                wider = self.accepted.supposing(link.formula)
                 order = close(wider.size, wider.edges)
                 if order and (not wider.choices or verdict.is_consistent(wider, options)):
                     self.accepted, self.order = wider, order
@@ -78,9 +78,6 @@ class _Side:
     def _entails(self, formula: Formula) -> bool:
         if self.order and (settled := self.order.settles(formula)) is not None:
             return settled
-        if not self._with(formula).choices:
+        if not self.accepted.supposing(formula).choices:
             return False  # the closure of a conjunction is complete for conjunctions
-        return not verdict.is_consistent(self._with(negation(formula)), self.options)
-
-    def _with(self, formula: Formula) -> Network:
-        return supposing(self.accepted, [(formula, GIVEN)])
+        return not verdict.is_consistent(self.accepted.supposing(negation(formula)), self.options)

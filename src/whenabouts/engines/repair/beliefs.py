@@ -1,19 +1,22 @@
 """What each statement claims when taken at its word, and what it costs to drop."""
 
 import math
+from dataclasses import replace
 
-from whenabouts.engines.search.rules import supposing
 from whenabouts.model.formulas import any_of
 from whenabouts.model.network import Network
 
 
 def at_their_word(network: Network) -> Network:
     """The network with each doubted condition, and each vote's favourite, made hard."""
-    favourites = [
-        (any_of(o for o, p in zip(outcomes, chances, strict=True) if p == max(chances)), statement)
-        for outcomes, chances, statement in network.doubts
-    ]
-    return supposing(network, favourites) if favourites else network
+    edges, choices = list(network.edges), list(network.choices)
+    bare = replace(network, edges=(), choices=())
+    for outcomes, chances, statement in network.doubts:
+        favourites = (o for o, p in zip(outcomes, chances, strict=True) if p == max(chances))
+        claimed = bare.supposing(any_of(favourites), statement)
+        edges += claimed.edges
+        choices += claimed.choices
+    return replace(network, edges=tuple(edges), choices=tuple(choices))
 
 
 def costs_of(network: Network) -> dict[int, float]:

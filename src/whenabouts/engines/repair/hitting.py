@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from whenabouts.engines.options import Options
 
@@ -11,7 +12,15 @@ Statements = frozenset[int]
 Costs = Mapping[int, float]
 
 TOLERANCE = 1e-6  # costs this close are equal
-BRANCHING_WORK = 150_000  # conflicts looked at before a linear solver is worth loading
+BRANCHING_WORK = 40_000  # conflicts looked at before a linear solver is worth loading
+
+
+class Progress(NamedTuple):
+    """A repair that works, and what is proved of it so far."""
+
+    dropped: Statements
+    optimal: bool = False
+    unique: bool | None = None
 
 
 def price(statements: Iterable[int], costs: Costs) -> float:
@@ -22,10 +31,7 @@ def greedy(
     conflicts: Collection[Statements], costs: Costs, start: Iterable[int] = ()
 ) -> Statements:
     """A good hitting set that grows from `start`, and from which no statement can be spared."""
-    containing = defaultdict(list)
-    for conflict in conflicts:
-        for statement in conflict:
-            containing[statement].append(conflict)
+    containing = _containing(conflicts)
     chosen = set(start)
     hits = Counter(conflict for statement in chosen for conflict in containing[statement])
     queue = [(costs[s] / len(found), -s) for s, found in containing.items()]
@@ -46,15 +52,49 @@ def greedy(
 
 
 def cheapest(conflicts: Collection[Statements], costs: Costs, options: Options) -> Statements:
-    guess = greedy(conflicts, costs)
-    return _best_other(conflicts, costs, guess, -TOLERANCE, options) or guess
+    essence = _essence(set(conflicts), costs)
+    guess = greedy(essence, costs)
+    return _best_other(essence, costs, guess, -TOLERANCE, options) or guess
 
 
 def rival(
     conflicts: Collection[Statements], costs: Costs, best: Statements, options: Options
 ) -> Statements | None:
-    """Another hitting set as cheap as `best`, if there is one."""
+    """Another hitting set as cheap as `best`, if there is one. Most differ in one statement."""
+    containing = _containing(conflicts)
+    for statement in sorted(best):
+        own = [conflict for conflict in containing[statement] if len(conflict & best) == 1]
+        for other in sorted(frozenset.intersection(*own) - best):
+            if costs[other] < costs[statement] + TOLERANCE:
+                return best ^ {statement, other}
     return _best_other(conflicts, costs, best, TOLERANCE, options)
+
+
+def _containing(conflicts: Iterable[Statements]) -> dict[int, set[Statements]]:
+    containing = defaultdict(set)
+    for conflict in conflicts:
+        for statement in conflict:
+            containing[statement].add(conflict)
+    return containing
+
+
+def _essence(conflicts: set[Statements], costs: Costs) -> set[Statements]:
+    """Without statements that another outdoes, and conflicts that are hit whenever another is."""
+    while True:
+        containing, outdone = _containing(conflicts), set[int]()
+        for statement in sorted(containing):
+            companions = frozenset.intersection(*containing[statement]) - outdone - {statement}
+            if any(costs[other] <= costs[statement] for other in companions):
+                outdone.add(statement)
+        wider = {
+            other
+            for conflict in conflicts
+            for other in min((containing[statement] for statement in conflict), key=len)
+            if conflict < other
+        }
+        if not outdone and not wider:
+            return conflicts
+        conflicts = {conflict - outdone for conflict in conflicts - wider}
 
 
 def _best_other(

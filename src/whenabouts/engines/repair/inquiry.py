@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.repair.hitting import Statements
+from whenabouts.engines.search.effort import NO_LIMIT
 from whenabouts.engines.search.rules import linked_groups, rules_of, tangles
 from whenabouts.errors import Undecided
 from whenabouts.model.network import Network
@@ -28,7 +29,7 @@ class Inquiry:
         self.network, self.options = network, options
         self.conflicts: dict[Statements, tuple[int, ...]] = {}  # not all minimal, given choices
 
-    def finds_fault(self, dropped: Statements) -> bool:
+    def finds_fault(self, dropped: Statements, dead_ends: int = NO_LIMIT) -> bool:
         """Whether the other statements conflict. If so, `conflicts` gains some that show it."""
         self.options.check_time()
         rest = without(self.network, dropped)
@@ -37,7 +38,7 @@ class Inquiry:
             is_first = not dropped and not self.conflicts
             if is_first and verdict.is_consistent(self.network, self.options):
                 return False
-            found = self._prover.separate_cores(dropped)
+            found = self._prover.separate_cores(dropped, dead_ends)
         self.conflicts.update((frozenset(conflict), conflict) for conflict in found)
         return bool(found)
 
@@ -48,15 +49,19 @@ class Inquiry:
 
     def grounds(self, dropped: Statements) -> dict[int, tuple[int, ...]]:
         """For each statement of a repair, a minimal conflict with statements that are kept."""
-        shortest: dict[int, tuple[int, ...]] = {}
-        for conflict in sorted(self.conflicts, key=len):
-            if len(own := conflict & dropped) == 1:
-                shortest.setdefault(min(own), self.conflicts[conflict])
+        with suppress(Undecided):
+            for statement in sorted(dropped - self._own_conflicts(dropped).keys()):
+                self.finds_fault(dropped - {statement})
+        shortest = dict.fromkeys(dropped, ()) | self._own_conflicts(dropped)
         choosing = {s for choice in self.network.choices for s in choice.statements}
         return {
             statement: conflict if choosing.isdisjoint(conflict) else self._minimal(conflict)
             for statement, conflict in shortest.items()
         }
+
+    def _own_conflicts(self, dropped: Statements) -> dict[int, tuple[int, ...]]:
+        longest_first = sorted(self.conflicts, key=len)[::-1]
+        return {min(own): self.conflicts[c] for c in longest_first if len(own := c & dropped) == 1}
 
     def _minimal(self, conflict: tuple[int, ...]) -> tuple[int, ...]:
         with suppress(Undecided):

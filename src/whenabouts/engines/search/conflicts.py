@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from itertools import chain
 
 from whenabouts.engines.options import Options
-from whenabouts.engines.search.prover import NO_LIMIT, OutOfEffort, Prover, satisfiable
+from whenabouts.engines.search.effort import NO_LIMIT, OutOfEffort
+from whenabouts.engines.search.prover import Prover, satisfiable
 from whenabouts.engines.search.rules import rules_of, tangles
-from whenabouts.errors import Undecided
+from whenabouts.errors import Undecided, Unexplained
 from whenabouts.model.network import Choice, Network
 
-DEAD_ENDS = 3_000  # allowed in explaining one tangle, unless `--why` asks for whatever it takes
-
-
-class Unexplained(Undecided):
-    """The network is proved inconsistent, but no conflict was proved minimal."""
+# Minimising a conflict meets some thirty times the dead ends of the proof that it starts from.
+# So it is tried only after an easy proof, unless `--why` asks for whatever it takes.
+EASY_PROOF = 120  # dead ends
+TO_MINIMISE = 50 * EASY_PROOF
 
 
 def is_consistent(network: Network, options: Options) -> bool:
@@ -54,25 +54,29 @@ def _contradictory(parts: list[list[Choice]], options: Options) -> Iterator[list
 
 
 def _separate_conflicts(rules: list[Choice], options: Options) -> Iterator[tuple[int, ...]]:
-    effort = NO_LIMIT if options.why else DEAD_ENDS
+    to_prove, to_minimise = (NO_LIMIT, NO_LIMIT) if options.why else (EASY_PROOF, TO_MINIMISE)
     prover = Prover(rules, options)
-    standing = sorted({statement for rule in rules for statement in rule.statements})
-    while not prover.allows(standing, effort):
-        conflict = minimal(prover, prover.core(), effort)
-        yield conflict
+    standing = set(prover.statements)
+    while not prover.allows(sorted(standing), prover.dead_ends + to_prove):
+        core = prover.core()
+        own = [rule for rule in rules if core.issuperset(rule.statements)]
+        yield (conflict := _minimal(own, options, to_minimise))
         if not conflict:
             return
-        standing = sorted({*standing} - {*conflict})
+        standing -= set(conflict)
 
 
-def minimal(prover: Prover, core: set[int], effort: int = NO_LIMIT) -> tuple[int, ...]:
-    """Try the core without each statement; each refusal may rule out many more."""
-    needed: list[int] = []
-    doubtful = sorted(core)
+def _minimal(rules: list[Choice], options: Options, effort: int) -> tuple[int, ...]:
+    """Try the core without each statement in turn; a refusal may rule out many more."""
+    prover = Prover(rules, options)
+    needed, doubtful = [], sorted(prover.statements)
     while doubtful:
         candidate = doubtful.pop()
-        if prover.allows(needed + doubtful, effort):
+        if prover.allows(doubtful, effort):
             needed.append(candidate)
+            prover.settle([candidate], stand=True)
         else:
-            doubtful = sorted(prover.core().intersection(doubtful))
+            smaller = prover.core()
+            prover.settle([candidate, *(s for s in doubtful if s not in smaller)], stand=False)
+            doubtful = sorted(smaller)
     return tuple(sorted(needed))

@@ -1,8 +1,8 @@
-"""The one place that talks to z3. Problems go in as SMT-LIB text, as its objects are slow to make."""
+"""The one place that talks to z3. Problems go in as SMT-LIB text: its objects are slow."""
 
 import math
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -10,18 +10,16 @@ from typing import Any
 import z3
 
 from whenabouts.engines.options import Options
+from whenabouts.engines.search.effort import NO_LIMIT, OutOfEffort
 from whenabouts.errors import Undecided
 from whenabouts.model.formulas import AllOf, Bound, Formula
 from whenabouts.model.network import GIVEN, Choice
 from whenabouts.model.values import Exact
 
 DENSE_POINTS = 400  # up to here z3 keeps all distances, which prunes far better
-NO_LIMIT = 2**32 - 1
+DEAD_ENDS_A_CORE = 10
+_STANDING = re.compile(r"define-fun s(\d+) \(\) Bool\s+true")
 _VALUE = re.compile(r"define-fun t(\d+) \(\) \w+\s+(\(- )?(?:\(/ )?(\d+)(?:\.0)?(?: (\d+))?")
-
-
-class OutOfEffort(Undecided):
-    """The search met more dead ends than it was allowed."""
 
 
 def satisfiable(rules: Iterable[Choice], options: Options) -> bool:
@@ -44,22 +42,21 @@ class Prover:
         self._switches: dict[int, Any] = {}
         self._spare = count(GIVEN - 1, -1)
         claims = "".join(map(self._writer.assertion, rules))
+        self.statements = frozenset(self._writer.statements)
         # A context of its own makes the search independent of what the process did before.
         self._solver = z3.SimpleSolver(ctx=z3.Context())
         theory = 3 if len(self._writer.points) <= DENSE_POINTS else 1
         self._solver.set("auto_config", False, "relevancy", 0, "arith.solver", theory)
         self._send(claims)
 
-    @property
-    def statements(self) -> Set[int]:
-        return self._writer.statements.keys()
-
     def switched(self, formula: Formula) -> int:
         """A new statement number, under which the formula can be supposed."""
-        number = next(self._spare)
-        self._writer.statements.setdefault(number)
-        self._send(self._writer.assertion(Choice(formula, (number,))))
-        return number
+        return self._switch(self._writer.text(formula))
+
+    def rationed(self, weights: Mapping[int, int], most: int) -> int:
+        """A new statement number, which says that those left out weigh at most so much."""
+        left_out = " ".join(f"(not s{statement})" for statement in weights)
+        return self._switch(f"((_ pble {most} {' '.join(map(str, weights.values()))}) {left_out})")
 
     def settle(self, statements: Iterable[int], stand: bool) -> None:
         """From now on these statements always stand, or never do."""
@@ -71,7 +68,7 @@ class Prover:
         for number in statements:
             if number not in self._switches:
                 self._switches[number] = z3.Bool(f"s{number}", self._solver.ctx)
-        self._solver.set("max_conflicts", max(1, dead_ends - self.dead_ends))
+        self._solver.set("max_conflicts", max(1, min(dead_ends - self.dead_ends, NO_LIMIT)))
         try:
             return _check(self._solver, [self._switches[s].ast for s in statements], self.options)
         finally:
@@ -81,13 +78,17 @@ class Prover:
         """After a refusal: the supposed statements that it rested on."""
         return set(map(int, re.findall(r"s(-?\d+)", self._solver.unsat_core().sexpr())))
 
-    def separate_cores(self, dropped: Set[int] = frozenset()) -> list[tuple[int, ...]]:
+    def separate_cores(self, dropped: Set[int], dead_ends: int = NO_LIMIT) -> list[tuple[int, ...]]:
         """Contradictory sets among the other statements, not minimal, until the rest can stand."""
-        standing, cores = sorted(self.statements - dropped), []
-        while standing and not self.allows(standing):
+        standing, cores = sorted(self.statements - dropped), list[tuple[int, ...]]()
+        while standing and not self.allows(standing, dead_ends + DEAD_ENDS_A_CORE * len(cores)):
             cores.append(tuple(sorted(core := self.core())))
             standing = [statement for statement in standing if statement not in core]
         return cores
+
+    def standing(self) -> set[int]:
+        """After a success: the statements that were made to hold."""
+        return set(map(int, _STANDING.findall(self._solver.model().sexpr())))
 
     def times(self) -> dict[int, Exact]:
         """After a success: a time for each point that is mentioned."""
@@ -96,6 +97,12 @@ class Prover:
             size = Fraction(int(top), int(bottom)) if bottom else int(top)
             times[int(point)] = -size if minus else size
         return times
+
+    def _switch(self, claim: str) -> int:
+        number = next(self._spare)
+        self._writer.statements.setdefault(number)
+        self._send(f"(assert (=> s{number} {claim}))")
+        return number
 
     def _send(self, claims: str) -> None:
         self._solver.from_string(self._writer.declarations("Real") + claims)

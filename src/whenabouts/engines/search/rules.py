@@ -2,42 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from whenabouts.engines.order.components import strong_components
 from whenabouts.model.formulas import (
     ORIGIN,
     TRUE,
-    AllOf,
     Bound,
     Formula,
-    all_of,
-    any_of,
     bounds_in,
-    conjuncts,
+    substituted,
 )
-from whenabouts.model.network import GIVEN, Choice, Edge, Network
+from whenabouts.model.network import GIVEN, Choice, Network
 
 
 def rules_of(network: Network) -> list[Choice]:
     """Edges and choices alike, each with the statements that it needs."""
-    edges = [Choice(Bound(*edge[:4]), (edge.statement,)) for edge in network.edges]
-    return [
-        Choice(formula, tuple(s for s in statements if s != GIVEN))
-        for formula, statements in (*edges, *network.choices)
+    edges = [
+        Choice(Bound(a, b, limit, strict), () if statement == GIVEN else (statement,))
+        for a, b, limit, strict, statement in network.edges
     ]
-
-
-def supposing(network: Network, claims: Iterable[tuple[Formula, int]]) -> Network:
-    """The network with further hard formulas, each under the number of a statement."""
-    edges, choices = list(network.edges), list(network.choices)
-    for formula, statement in claims:
-        for part in conjuncts(formula):
-            if isinstance(part, Bound):
-                edges.append(Edge(*part, statement))
-            else:
-                choices.append(Choice(part, (statement,)))
-    return replace(network, edges=tuple(edges), choices=tuple(choices))
+    return [*edges, *network.choices]
 
 
 def formulas_by_statement(network: Network) -> defaultdict[int, list[Formula]]:
@@ -61,13 +45,11 @@ def tangles(rules: Sequence[Choice]) -> list[list[Choice]]:
         successors[a].append(b)
     component, count = strong_components(successors)
 
-    def cyclic(formula: Formula) -> Formula:
-        if isinstance(formula, Bound):
-            return formula if component[number[formula.a]] == component[number[formula.b]] else TRUE
-        return (all_of if isinstance(formula, AllOf) else any_of)(map(cyclic, formula.parts))
+    def cyclic(bound: Bound) -> Formula:
+        return bound if component[number[bound.a]] == component[number[bound.b]] else TRUE
 
     if count > 1:
-        pruned = (Choice(cyclic(formula), statements) for formula, statements in rules)
+        pruned = (Choice(substituted(rule.formula, cyclic), rule.statements) for rule in rules)
         rules = [rule for rule in pruned if rule.formula != TRUE]
     ties = [
         [p for bound in bounds_in(formula) for p in bound[:2] if p != ORIGIN]

@@ -1,4 +1,4 @@
-"""A table with one pair a row: `a`, `relation`, `b` and, if needed, `probability` and `document`."""
+"""One pair a row: `a`, `relation`, `b` and, if needed, `probability` and `document`."""
 
 import csv
 import io

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import count
+from collections.abc import Iterator
+from itertools import count, filterfalse
 
 from lxml import etree
 
@@ -11,45 +12,59 @@ from whenabouts.formats import labels, timeml
 from whenabouts.formats.source import Source
 from whenabouts.formats.timeml import Element
 from whenabouts.formats.writers.links import REMEDY, links_of
+from whenabouts.model.conditions import Relation
 from whenabouts.model.model import Model, Thing
 
 REL_TYPES = {mask: label for label, mask in reversed(labels.TIMEML.items())}
+_LINK = re.compile(rb"^[ \t]*<TLINK\b[^<>]*/>[ \t]*\r?\n|<TLINK\b[^<>]*/>", re.MULTILINE)
 
 
 def timeml_bytes(model: Model, original: Source | None) -> bytes:
     """`original` is the TimeML file that the model came from, if any."""
-    wanted = Counter(model.statements)
-    known: set[str] = set()
-    if original is None:
-        root = etree.fromstring("<TimeML>\n<TEXT>\n</TEXT>\n</TimeML>")
-    else:
-        root, (before,) = timeml.parse_xml(original), timeml.read(original)
-        known = {thing.name for thing in before.things}
-        for element, statement in zip(list(root.iter("{*}TLINK")), before.statements, strict=True):
-            wanted[statement] -= 1
-            if wanted[statement] < 0:
-                _remove(element)
-    added = [s for s in model.statements if wanted[s] > 0]
+    source = original or Source("", b"<TimeML>\n<TEXT>\n</TEXT>\n</TimeML>")
+    root, (before,) = timeml.parse_xml(source), timeml.read(source)
+    wanted, stays = Counter(model.statements), []
+    for statement in before.statements:
+        stays.append(wanted[statement] > 0)
+        wanted[statement] -= 1
+    added = [statement for statement in model.statements if wanted[statement] > 0]
     links = links_of(model, added, "TimeML", REL_TYPES.__contains__)
+    known = {thing.name for thing in before.things}
+    things = [thing for thing in model.things if thing.name not in known]
+    if not links and not things and (cut := _cut(source.data, stays)):
+        return cut
+    for element, is_kept in zip(list(root.iter("{*}TLINK")), stays, strict=True):
+        if not is_kept:
+            _remove(element)
     taken = {value for element in root.iter("{*}*") for value in element.values()}
-    numbers = (n for n in count(1) if not {f"l{n}", f"e{n}"} & taken)
+    taken |= {thing.name for thing in things}
+    eids, lids = (filterfalse(taken.__contains__, map(f.format, count(1))) for f in ("e{}", "l{}"))
     try:
-        for thing in model.things:
-            if thing.name not in known:
-                taken.add(thing.name)
-                _declare(root, thing, f"e{next(numbers)}")
+        for thing in things:
+            _declare(root, thing, next(eids))
     except ValueError:
         cause = f"XML cannot hold a character in {thing.title!r} or its attributes"
         raise InputError(Problem(cause, REMEDY, model.source)) from None
-    places = {mark.get("tid"): 1 for mark in root.iter("{*}TIMEX3")}
+    _link(root, links, lids)
+    return etree.tostring(root.getroottree(), xml_declaration=True, encoding="UTF-8") + b"\n"
+
+
+def _cut(data: bytes, stays: list[bool]) -> bytes | None:
+    """Byte for byte the same but for the links that go, if all are plain enough to find so."""
+    if b"<!" in data or len(_LINK.findall(data)) != len(stays):  # one may hide in a comment
+        return None
+    verdicts = iter(stays)
+    return _LINK.sub(lambda link: link[0] * next(verdicts), data)
+
+
+def _link(root: Element, links: list[Relation], lids: Iterator[str]) -> None:
+    kinds = {mark.get("tid"): 1 for mark in root.iter("{*}TIMEX3")}  # places in `LINK_ENDS`
     if root.find(".//{*}MAKEINSTANCE") is None:
-        places |= {mark.get("eid"): 2 for mark in root.iter("{*}EVENT")}
-    for link, number in zip(links, numbers, strict=False):
+        kinds |= {mark.get("eid"): 2 for mark in root.iter("{*}EVENT")}
+    for link, lid in zip(links, lids, strict=False):
         ends = zip(timeml.LINK_ENDS, (link.a, link.b), strict=True)
-        attributes = {keys[places.get(name, 0)]: name for keys, name in ends}
-        _append(root, "TLINK", {"lid": f"l{number}", "relType": REL_TYPES[link.mask], **attributes})
-    tree = root.getroottree()
-    return etree.tostring(tree, xml_declaration=True, encoding="UTF-8") + b"\n"
+        attributes = {keys[kinds.get(name, 0)]: name for keys, name in ends}
+        _append(root, "TLINK", {"lid": lid, "relType": REL_TYPES[link.mask], **attributes})
 
 
 def _declare(root: Element, thing: Thing, eid: str) -> None:

@@ -1,0 +1,38 @@
+"""The cheapest repair of a dense web of alternatives: z3 is asked for ever cheaper ones."""
+
+from collections.abc import Iterable, Iterator
+
+from whenabouts.engines.options import Options
+from whenabouts.engines.repair.hitting import Costs, Progress, Statements
+from whenabouts.engines.search.prover import Prover
+from whenabouts.engines.search.rules import rules_of, tangles
+from whenabouts.model.formulas import holds
+from whenabouts.model.network import Network
+
+STEPS = 10_000  # to a unit of cost, as z3 adds only whole numbers
+
+
+def by_descent(
+    network: Network, costs: Costs, options: Options, best: Statements | None
+) -> Iterator[Progress]:
+    """Better and better repairs of an inconsistent network, from `best` if one is known."""
+    rules = [rule for part in tangles(rules_of(network)) for rule in part]
+    prover = Prover(rules, options)
+    weights = {s: max(1, round(STEPS * costs[s])) for s in sorted(prover.statements)}
+
+    def weight(statements: Iterable[int]) -> int:
+        return sum(weights[statement] for statement in statements)
+
+    best = best or frozenset(weights)
+    for step in (lambda known: known // 2, lambda known: known - 1):
+        while prover.allows([prover.rationed(weights, step(weight(best)))]):
+            times = prover.times()
+            broken = {
+                s for rule in rules if not holds(rule.formula, times) for s in rule.statements
+            }
+            best = frozenset(broken - prover.standing())
+            yield Progress(best)
+    yield Progress(best, optimal=True)
+    as_cheap = prover.rationed(weights, weight(best))
+    another = prover.rationed(dict.fromkeys(sorted(best), 1), len(best) - 1)
+    yield Progress(best, optimal=True, unique=not prover.allows([as_cheap, another]))
