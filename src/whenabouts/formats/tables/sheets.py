@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -21,6 +21,7 @@ _UNIT_AT_END = re.compile(r"(.+?) (?:in |years (?=[bca][cepd]))?(?:cal )?(\S+)")
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
+@lru_cache(1024)
 def header_key(header: str) -> str:
     """`Start_Date`, `startDate` and `start date` are all `start date`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:200]))
@@ -48,9 +49,12 @@ class Sheet:
 
     def column(self, *names: str) -> int | None:
         """The column with the first of these headers that there is, in any case, unit or not."""
-        keys = [(header_key(header), split_unit(header)[0]) for header in self.headers]
-        wanted = map(header_key, names)
-        return next((i for name in wanted for i, key in enumerate(keys) if name in key), None)
+        return next((self._keys[key] for key in map(header_key, names) if key in self._keys), None)
+
+    @cached_property
+    def _keys(self) -> dict[str, int]:
+        last_first = reversed(list(enumerate(self.headers)))
+        return {key: i for i, header in last_first for key in _spellings(header)}
 
     def rows(self) -> Iterator[Row]:
         """Rows with something in them, each as wide as the header. Cells are not stripped."""
@@ -122,7 +126,7 @@ def _sheet(
     def likeness(place: int) -> tuple[int, int]:
         """The row with most known headers, or else the first that is as full as most."""
         filled = _filled(top[place][1])
-        names = {key for cell in filled for key in (header_key(cell), split_unit(cell)[0])}
+        names = {key for cell in filled for key in _spellings(cell)}
         return (
             (familiar, 0) if (familiar := len(names & known)) > 1 else (0, min(len(filled), usual))
         )
@@ -137,6 +141,10 @@ def _sheet(
     else:
         below = line
     return Sheet(file, [h.strip() for h in headers], line, units, grid, below, separator)
+
+
+def _spellings(header: str) -> tuple[str, str]:
+    return header_key(header), split_unit(header)[0]
 
 
 def _filled(cells: list[str]) -> list[str]:

@@ -40,6 +40,8 @@ def complaint(words: list[str], stuck: Stuck) -> tuple[str, str]:
     """The cause and the remedy."""
     if stuck.index == 1 and words[0].lower() in _OPENERS.split():  # far likelier than a name
         stuck = Stuck(1, stuck.expected - {*_AFTER_A_NAME.split(), *_IMPLIED["in"].split()})
+        if not stuck.expected:
+            return f"expected more after {words[0]!r}", ""
     expected = _in_words(stuck.expected) if stuck.index else "a statement or a question"
     if stuck.index == len(words):
         return f"the line ends too soon: expected {expected}", ""
