@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from whenabouts.api import strings, trends
     from whenabouts.api.batch import batch
     from whenabouts.api.loading import add, load, parse
+    from whenabouts.api.paths import paths
     from whenabouts.api.repairing import repair
     from whenabouts.api.saving import save
     from whenabouts.api.scoring import score
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "InputError", "Model", "Solution", "Timeline", "add", "ask", "batch", "check", "load", "parse",
+    "paths",
     "repair", "save", "score", "solve", "strings", "timelines", "trends",
 ]  # fmt: skip
 
@@ -31,6 +33,7 @@ _HOMES = {
     "answers.solution": ("Solution",),
     "api.batch": ("batch",),
     "api.loading": ("add", "load", "parse"),
+    "api.paths": ("paths",),
     "api.repairing": ("repair",),
     "api.saving": ("save",),
     "api.scoring": ("score",),

@@ -1,11 +1,15 @@
 """A solution as one line of JSON. Keys that do not apply are left out."""
 
+import io
 import json
 import math
 from dataclasses import asdict
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 from typing import Any
+
+import orjson
 
 from whenabouts.answers.agreement import Agreement
 from whenabouts.answers.answer import Answer, Doubted, Probability
@@ -22,19 +26,37 @@ Json = dict[str, Any]
 
 
 def json_line(solution: Solution) -> bytes:
-    line = encoded(_fields(solution))
-    if solution.relations is None:
-        return line
-    from whenabouts.report.json_relations import relations_json
-
-    return b"".join(
-        (line[:-2], b',"relations":', relations_json(solution.relations, solution.error), b"}\n")
+    """The large tables are written piece by piece, as a million summaries would fill the memory."""
+    line, axis = io.BytesIO(), solution.axis or Axis()
+    line.write(_text(_fields(solution))[:-1])
+    times = ((name, _summary(time, axis)) for name, time in solution.times.items())
+    witness = (
+        (name, _position(time, axis, not name.endswith(".offset")))
+        for name, time in solution.witness.items()
     )
+    for key, rows in (("times", times), ("witness", witness)):
+        opening = f',"{key}":{{'.encode()
+        while piece := dict(islice(rows, 5000)):
+            line.write(opening + _text(piece)[1:-1])
+            opening = b","
+        line.write(b"}" * (opening == b","))
+    if solution.relations is not None:
+        from whenabouts.report.json_relations import relations_json
+
+        line.writelines((b',"relations":', relations_json(solution.relations, solution.error)))
+    line.write(b"}\n")
+    return line.getvalue()
 
 
 def encoded(fields: Json) -> bytes:
-    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-    return text.encode(errors="backslashreplace") + b"\n"
+    return _text(fields) + b"\n"
+
+
+def _text(fields: Json) -> bytes:
+    try:
+        return orjson.dumps(fields, option=orjson.OPT_SERIALIZE_NUMPY)
+    except TypeError:  # it refuses integers past 64 bits, and file names that are not Unicode
+        return json.dumps(fields, separators=(",", ":")).encode()
 
 
 def quote_json(quote: Quote, source: str = "") -> Json:
@@ -74,11 +96,6 @@ def _fields(solution: Solution) -> Json:
         **_given(
             agreement=solution.agreement and _agreement(solution.agreement, axis, source),
             unit=axis.unit,
-            times={name: _summary(time, axis) for name, time in solution.times.items()},
-            witness={
-                name: _position(time, axis, not name.endswith(".offset"))
-                for name, time in solution.witness.items()
-            },
             critical=dict(solution.critical),
             doubted=[_doubted(doubted, source) for doubted in solution.doubted],
             answers=[_answer(answer, axis, source) for answer in solution.answers],
