@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from whenabouts.errors import Problem
 from whenabouts.model.trends.shapes import Place
 
 Knots = tuple[tuple[Fraction, Fraction], ...]  # of a function that is linear between them
@@ -109,3 +110,5 @@ class Lifetimes:
     alpha: float
     changes: tuple[Change, ...]  # the evidence for each letter of the hazard
     weibull: Weibull | None  # the best fit, if there is one
+    unit: str = ""
+    warnings: tuple[Problem, ...] = ()

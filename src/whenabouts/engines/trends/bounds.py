@@ -62,7 +62,7 @@ def _share(start: Place, end: Place, target: tuple[Place, Place]) -> tuple[Fract
     return share, share
 
 
-def tail(shape: Shape, error: Fraction, mean: Fraction | None = None) -> Tail:
+def tail(shape: Shape, error: Fraction, mean: Place | None = None) -> Tail:
     """Where any density of this shape can be cut. With no intervals, it starts at 0."""
     check_density(shape)
     finite = None if shape.letters[-1] == "?" else shape.letters[-1] != "d"

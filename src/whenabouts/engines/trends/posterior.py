@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from whenabouts.answers.answer import Answer
 from whenabouts.answers.draws import Draws
 from whenabouts.answers.solution import Solution
+from whenabouts.answers.summary import Summary
 from whenabouts.engines.order.components import strong_components
 from whenabouts.engines.trends.families import family_shapes
 from whenabouts.engines.trends.lifetimes import read_shapes
@@ -25,11 +26,13 @@ def shape_answer(network: Network, place: int, solution: Solution) -> Answer:
         return replace(answer, trend="?", hazard="?", note="It has no distribution, so no shape.")
     if summary.sd == 0:
         return replace(answer, trend="?", hazard="?", note="It has one value, so no density.")
-    if known := _stated_shapes(network, gap):
+    if known := _stated_shapes(network, gap) or _normal_shapes(network, summary):
         return replace(answer, trend=known[0], hazard=known[1], note="The shapes are exact.")
-    if solution.draws is None:
-        return replace(answer, trend="?", hazard="?", note="There are no draws to read it from.")
-    values = _draws_of(network, solution.draws, gap.a) - _draws_of(network, solution.draws, gap.b)
+    draws = solution.draws
+    values = draws and _draws_of(network, draws, gap.a) - _draws_of(network, draws, gap.b)
+    if values is None or not np.isfinite(values).all():
+        note = "Its ends have no times to draw. Fix one of them, or add a horizon."
+        return replace(answer, trend="?", hazard="?", note=note)
     effective = (summary.sd / summary.error) ** 2 if summary.sd and summary.error else values.size
     if (stride := values.size / effective) > 1.2:  # the test needs draws that are independent
         values = values[:, :: round(3 * stride)]
@@ -45,6 +48,19 @@ def _draws_of(network: Network, draws: Draws, point: int) -> NDArray[np.float64]
         return np.zeros(draws.values.shape[1:])
     values = draws.values[draws.names.index(network.point_names[point])]
     return -values if point in network.clocks.values() else values
+
+
+def _normal_shapes(network: Network, summary: Summary) -> tuple[str, str] | None:
+    """Normal measurements give a log-concave density. It has a peak if no bound is near the mean."""
+    if network.choices or network.doubts or network.weights or network.samples:
+        return None
+    if any(m.belief or m.density.family != "normal" for m in network.measurements):
+        return None
+    if summary.mean is None or summary.sd is None:
+        return None
+    bounds = [bound for bound in (summary.earliest, summary.latest) if bound is not None]
+    far = all(abs(bound - summary.mean) > 2 * summary.sd for bound in bounds)
+    return ("id", "i") if far and len(bounds) < 2 else None
 
 
 def _stated_shapes(network: Network, gap: Gap) -> tuple[str, str] | None:

@@ -25,7 +25,7 @@ from whenabouts.model.statements import Question, Quote
 from whenabouts.model.trends.clashes import Clashes
 from whenabouts.model.trends.rules import TrendClaim
 
-Solver = Callable[[Network, Options], Solution]  # one that leaves trends alone
+Solver = Callable[[Network, Options], Solution]
 Cases = dict[Probability, Formula]  # a probability, and the timelines given which it is that
 
 
@@ -132,7 +132,8 @@ def _gathered(pairs: Iterable[tuple[Probability, Formula]]) -> Cases:
 def _bare(network: Network, asked: list[Formula]) -> Network:
     """The same things with no statement but the horizon; with none, order alone has a prior."""
     kept = (GIVEN, network.horizon.statement) if network.horizon else (GIVEN,)
-    model, axis = replace(network.model, questions=()), network.axis
+    blank = (replace(s, claim=And(()), belief=None) for s in network.model.statements)
+    model, axis = replace(network.model, statements=tuple(blank), questions=()), network.axis
     bounds = (bound for formula in asked for bound in bounds_in(formula))
     if axis and not network.horizon and all(not x.limit and ORIGIN not in x[:2] for x in bounds):
         model, axis = replace(model, prior=Continuous()), None

@@ -4,6 +4,9 @@ Neighbouring runs of cells are compared, at every scale, by a likelihood ratio. 
 by simulation, so that a constant rate seldom shows any rise or fall at all.
 """
 
+import functools
+from itertools import combinations
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,26 +27,14 @@ def supported_changes(
     if len(cuts) < 3:
         return []
     counted, exposed = (np.append(0, np.cumsum(cells))[cuts] for cells in (counts, exposures))
-    first, middle, last = runs = np.array(
-        [(i, j, k) for k in range(len(cuts)) for j in range(k) for i in range(j)]
-    ).T
+    first, middle, last = runs = _runs(len(cuts))
     before, after = counted[middle] - counted[first], counted[last] - counted[middle]
-    shorter = np.maximum(np.minimum(before, after), 1)
-    penalty = SCALE_PENALTY * np.sqrt(2 * np.log(np.e * counted[-1] / shorter))
-    # Given its count, a cell's exposure at a constant rate has a gamma distribution.
-    null = np.random.default_rng(0).gamma(
-        np.maximum(np.diff(counted), 1), size=(SIMULATIONS, len(cuts) - 1)
-    )
-    null = np.pad(null.cumsum(axis=1), ((0, 0), (1, 0)))
-    highest = [
-        (_evidence(counted, part, runs) - penalty).max(axis=1) for part in np.split(null, 40)
-    ]
-    evidence = _evidence(counted, exposed[None], runs)[0] - penalty
+    evidence = _evidence(counted, exposed[:, None])[:, 0]
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = (
             after / before * (exposed[middle] - exposed[first]) / (exposed[last] - exposed[middle])
         )
-    shown = np.flatnonzero(evidence > np.quantile(highest, 1 - level))
+    shown = np.flatnonzero(evidence > _threshold(tuple(counted), level))
     chain = _alternating(runs[:, shown], ratio[shown] > 1, evidence[shown])
     return [
         Change("di"[int(ratio[run] > 1)], *edges[cuts[runs[:, run]]].tolist(), float(ratio[run]))
@@ -59,15 +50,33 @@ def _cuts(counts: Floats) -> NDArray[np.intp]:
     return np.unique(np.append(np.searchsorted(total, marks), len(counts)))
 
 
-def _evidence(counted: Floats, exposed: Floats, runs: NDArray[np.intp]) -> Floats:
-    """The root of twice the log-likelihood ratio of two rates to one, for each row of exposures."""
-    count = np.abs(counted[:, None] - counted).ravel()
-    exposure = np.abs(exposed[:, :, None] - exposed[:, None]).reshape(len(exposed), -1)
-    fit = count * np.log(np.maximum(count, 1) / np.maximum(exposure, 1e-300))
-    i, j, k = runs
-    size = len(counted)
-    gain = fit[:, i * size + j] + fit[:, j * size + k] - fit[:, i * size + k]
-    return np.sqrt(2 * np.maximum(gain, 0))
+@functools.cache
+def _runs(cuts: int) -> NDArray[np.intp]:
+    """Every three cuts, which bound two neighbouring runs."""
+    return np.array(list(combinations(range(cuts), 3))).T
+
+
+@functools.lru_cache(16)
+def _threshold(counted: tuple[float, ...], level: float) -> float:
+    """Given its count, a cell's exposure at a constant rate has a gamma distribution."""
+    shapes = np.maximum(np.diff(counted, prepend=0), 1)[:, None]
+    exposed = np.random.default_rng(0).gamma(shapes, size=(len(shapes), SIMULATIONS)).cumsum(axis=0)
+    batches = np.split(exposed, SIMULATIONS // 10, axis=1)
+    highest = [_evidence(np.array(counted), batch).max(axis=0) for batch in batches]
+    return float(np.quantile(highest, 1 - level))
+
+
+def _evidence(counted: Floats, exposed: Floats) -> Floats:
+    """For two rates against one, by pair of runs and by column of exposures."""
+    starts, ends = np.triu_indices(size := len(counted), 1)
+    count, exposure = (counted[ends] - counted[starts])[:, None], exposed[ends] - exposed[starts]
+    fit = np.empty((size * size, exposed.shape[1]))
+    fit[starts * size + ends] = count * np.log(np.maximum(count, 1) / np.maximum(exposure, 1e-300))
+    i, j, k = _runs(size)
+    gain = fit.take(i * size + j, 0) + fit.take(j * size + k, 0) - fit.take(i * size + k, 0)
+    shorter = np.minimum(counted[j] - counted[i], counted[k] - counted[j]).clip(1)
+    penalty = SCALE_PENALTY * np.sqrt(2 * np.log(np.e * counted[-1] / shorter))
+    return np.sqrt(2 * gain.clip(0)) - penalty[:, None]
 
 
 def _alternating(runs: NDArray[np.intp], rising: NDArray[np.bool_], evidence: Floats) -> list[int]:
