@@ -8,14 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from whenabouts.engines.metric.posterior.factors import Factor, Limit, Piece
-from whenabouts.engines.metric.posterior.laws import Floats, gauss_nodes, law_of
-from whenabouts.model.densities import Density
+from whenabouts.engines.metric.posterior.kernels import SPIKE
+from whenabouts.engines.metric.posterior.laws import Floats, gauss_nodes
 from whenabouts.model.formulas import bounds_in
-from whenabouts.model.values import Exact
 
 CELLS = 4096
 _OUTWARDS = np.sinh(np.linspace(-30, 30, 181))  # in widths from a centre, as far as Cauchy needs
-_INWARDS = np.geomspace(1e-12, 1, 40)  # in widths from an edge, where a density may be infinite
+_INWARDS = np.geomspace(SPIKE, 1, 50)  # in scales from an edge, where a density may be steep
 _NEGLIGIBLE = 1e-7  # of the mass, in each tail of a sum
 
 
@@ -67,14 +66,6 @@ class Curve:
         return Curve(mean + step * places, np.append(0, np.cumsum(masses)), mean, variance)
 
 
-def curve_of(density: Density) -> tuple[Exact, Curve]:
-    """An exact value, and the distribution of what is added to it."""
-    shift, law = law_of(density)
-    curve = product([Factor(((1, 1.0), (0, -1.0)), law)], 1)
-    assert curve is not None
-    return shift, curve
-
-
 def product(pieces: Sequence[Piece], variable: int, cells: int = CELLS) -> Curve | None:
     """Of pieces on one difference, which is `variable` less another; None if it has no total."""
     low, high, knots = _marks(pieces, variable)
@@ -95,8 +86,6 @@ def product(pieces: Sequence[Piece], variable: int, cells: int = CELLS) -> Curve
         if share:
             knots = _refined(knots, masses.sum(axis=0), share * cells)
             continue
-        if knots[0] == low and np.all(masses[:, 0] > 0):
-            masses[:, 0] *= _correction_at_edge(log[1, 0] - log[0, 0])
         masses /= masses.sum()
         mean = float(np.sum(masses * nodes))
         live = np.flatnonzero(masses.any(axis=0))
@@ -132,7 +121,7 @@ def _marks(pieces: Sequence[Piece], variable: int) -> tuple[float, float, Floats
             marks.append(sign * np.array([first, last]))
             if math.isfinite(law.width):
                 marks.append(sign * (law.centre + law.width * _OUTWARDS))
-                marks.append(sign * (first + min(law.width, law.scale) * _INWARDS))
+                marks.append(sign * (first + law.scale * _INWARDS))
         else:
             bounds = [bound for outcome in piece.outcomes for bound in bounds_in(outcome)]
             marks.append(
@@ -147,10 +136,3 @@ def _refined(knots: Floats, masses: Floats, extra: float) -> Floats:
     pieces = np.ceil(need * (extra / need.sum())).clip(1).astype(int)
     reached = np.append(0, np.cumsum(pieces))
     return np.unique(np.interp(np.arange(reached[-1] + 1), reached, knots))
-
-
-def _correction_at_edge(rise: float) -> float:
-    """What Gauss's rule misses of a density that starts as z^power, with a negative power."""
-    near, far = gauss_nodes(np.array([0.0, 1.0])).ravel()
-    power = rise / math.log(far / near)
-    return 2 / ((power + 1) * (near**power + far**power)) if -1 < power < 0 else 1.0

@@ -11,7 +11,7 @@ import numpy as np
 
 from whenabouts.engines.metric.posterior.curves import Curve, product
 from whenabouts.engines.metric.posterior.factors import Factor, Limit, Piece, Rule
-from whenabouts.engines.metric.posterior.kernels import GAMMA, NORMAL, POWER, WEIBULL
+from whenabouts.engines.metric.posterior.kernels import NORMAL, POWER
 from whenabouts.engines.metric.posterior.laws import Floats
 from whenabouts.engines.metric.posterior.target import Part, Target
 
@@ -100,7 +100,7 @@ def _ceiling(piece: Piece) -> float:
     law = piece.law
     if law.family == NORMAL:
         return float(law.log_density(np.array(law.location)))
-    if law.family == POWER or (law.family in (GAMMA, WEIBULL) and law.first < 1):
+    if law.family == POWER or law.is_spiked:
         return math.inf
     first = law.location + law.scale * law.low if math.isfinite(law.low) else law.centre
     near = [law.centre + law.width * np.linspace(-4, 4, 801), law.location + np.array(law.knots)]

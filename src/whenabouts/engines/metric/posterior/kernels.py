@@ -24,6 +24,7 @@ BLOCK, WARP = range(2)  # the moves whose worth is measured in warming up
 WRONG_WIDTH = 10.0  # how much wider a wrong measurement is
 NOWHERE = -1e9  # the log density where there is none: finite, so that a chain can walk out
 TINY = 1e-300
+SPIKE = 1e-7  # in scales from zero: floats cannot follow an infinite density much nearer
 
 # Nothing here allocates, so references need no counting; only an entry is called from Python.
 entry = kernel(_nrt=False, no_cfunc_wrapper=True)
@@ -37,6 +38,8 @@ def log_shape(family: int, first: float, second: float, z: Any) -> Any:
         return -0.5 * z * z
     if family == STUDENT:
         return -0.5 * (first + 1) * np.log1p(z * z / first)
+    if GAMMA <= family <= WEIBULL and first < 1:  # the last of the spike is levelled to its mean
+        z = z + (z < SPIKE) * (SPIKE * first ** (1 / (1 - first)) - z)
     log = np.log(np.maximum(z, TINY))
     if family == LOGNORMAL:
         return -log - 0.5 * (log / first) ** 2

@@ -45,6 +45,10 @@ class Law(NamedTuple):
         return self.family == k.BETA and self.first == self.second == 1 and not self.is_doubted
 
     @property
+    def is_spiked(self) -> bool:
+        return self.family in (k.GAMMA, k.WEIBULL) and self.first < 1
+
+    @property
     def decay(self) -> float:
         """The power of the distance by which the density falls, far from its centre."""
         own = self.first + 1 if self.family == k.STUDENT else math.inf

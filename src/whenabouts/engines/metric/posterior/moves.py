@@ -10,7 +10,7 @@ import numpy as np
 
 from whenabouts.engines.metric.posterior.curves import product
 from whenabouts.engines.metric.posterior.factors import Factor, Limit, Piece, Rule
-from whenabouts.engines.metric.posterior.kernels import TABLE, WRONG_WIDTH
+from whenabouts.engines.metric.posterior.kernels import SPIKE, TABLE, WRONG_WIDTH
 from whenabouts.engines.metric.posterior.target import Part, Target
 from whenabouts.model.formulas import bounds_in
 
@@ -126,19 +126,21 @@ def marks(target: Target, pieces: Iterable[Piece]) -> list[Mark]:
     for (a, b), limits in cuts.items():
         scale, apart = math.hypot(scales[a], scales[b]), 4 * target.frame.tolerance
         edges = sorted(limits)
-        found.update((a, b, edge, scale) for edge in (edges[0], edges[-1]))
+        found.update((a, b, edge, scale / by) for edge in (edges[0], edges[-1]) for by in (1, 8))
         found.update((a, b, (s + e) / 2, (e - s) / 2) for s, e in pairwise(edges) if e - s > apart)
     return sorted(mark for mark in found if target.sources.keys().isdisjoint(mark[:2]))
 
 
 def _has_modes(factor: Factor) -> bool:
-    return factor.law.is_doubted or len(factor.law.knots) > 3
+    return factor.law.is_doubted or factor.law.is_spiked or len(factor.law.knots) > 3
 
 
 def _modes(factor: Factor) -> Iterator[tuple[float, float]]:
     law = factor.law
     if law.is_doubted:
         yield law.centre, 0.3 / law.floor if law.floor else WRONG_WIDTH * law.width
+    if law.is_spiked:
+        yield from ((law.location, law.scale * share) for share in np.geomspace(SPIKE, 0.01, 4))
     alone = Factor(((1, 1.0), (0, -1.0)), law._replace(floor=0.0, stray=0.0))
     if law.family == TABLE and len(law.knots) > 3 and (curve := product([alone], 1, 64)):
         for low, middle, high in curve.quantile((np.arange(12) + 0.5) / 12).reshape(4, 3).tolist():
