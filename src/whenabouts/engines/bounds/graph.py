@@ -1,9 +1,11 @@
 """Bounds as a graph with whole weights, in which a negative cycle is a contradiction."""
 
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,9 +56,7 @@ class Graph:
         first = np.concatenate([[0], np.cumsum(np.bincount(tail, minlength=size))])
         # A path passes the origin once, so dates far from zero count only twice.
         dated, lengths = (tail == ORIGIN) | (head == ORIGIN), np.abs(weight)
-        far = (
-            2 * int(lengths[dated].max(initial=0)) + size * int(lengths[~dated].max(initial=0)) + 1
-        )
+        far = 2 * int(lengths.max(initial=0)) + size * int((lengths * ~dated).max(initial=0)) + 1
         return cls(first, tail[order], head[order], narrowed(weight, 2 * far)[order], order, far)
 
     @property
@@ -95,13 +95,23 @@ class Graph:
             return []
         arrays = (self.first, self.tail, self.head, self.weight)
         steps = STEPS_PER_ARC * len(self.tail) * calls
-        return run(relax, steps, *arrays, self.far, alive, label, changed=1)
+        work = np.zeros((6, self.size + 1), np.int32)
+        return run(relax, steps, *arrays, self.far, work, alive, label, changed=1)
 
 
 def graph_of(size: int, edges: Sequence[Edge | Bound]) -> tuple[Graph, Scale]:
-    limits, step = whole_multiples([edge[2] for edge in edges])
-    strict = column(edges, 3, np.bool_)
+    head, tail, limits, step, strict = _columns(edges)
     ticks = 2 * min(size, int(strict.sum())) + 1
     limits = narrowed(limits, ticks * (int(np.abs(limits).max(initial=0)) + 1))
-    weight = limits * ticks - strict.astype(np.int64)
-    return Graph.of_arcs(size, column(edges, 1), column(edges, 0), weight), Scale(step, ticks)
+    return Graph.of_arcs(size, tail, head, limits * ticks - strict), Scale(step, ticks)
+
+
+def _columns(edges: Sequence[Edge | Bound]) -> tuple[Points, Points, Whole, Fraction, Points]:
+    width = len(edges[0]) if edges else len(Bound._fields)
+    try:  # in one pass, if all are of one kind and their limits are small whole numbers
+        packed = struct.pack(f"{width * len(edges)}q", *chain.from_iterable(edges))
+    except struct.error:
+        limits, step = whole_multiples([edge[2] for edge in edges])
+        return column(edges, 0), column(edges, 1), limits, step, column(edges, 3)
+    head, tail, limits, strict = np.frombuffer(packed, np.int64).reshape(-1, width).T[:4]
+    return head, tail, limits, Fraction(1), strict

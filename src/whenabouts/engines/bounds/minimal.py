@@ -38,7 +38,8 @@ class Minimiser:
         if doubtful := [statement for statement in said if statement not in needed]:
             ends = [self.graph.tail[arcs], self.graph.head[arcs]]
             points, local = np.unique(ends, return_inverse=True)
-            part = Graph.of_arcs(len(points), *local.reshape(2, -1), self.graph.weight[arcs])
+            tail, head = local.reshape(2, -1)
+            part = Graph.of_arcs(len(points), tail, head, self.graph.weight[arcs])
             owners, sure = self.statements[arcs[part.source]], [GIVEN, *needed]
             needed.update(
                 minimised(

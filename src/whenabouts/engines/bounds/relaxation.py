@@ -7,18 +7,19 @@ from whenabouts.jit import kernel
 
 @kernel()
 def relax(
-    first: Any, tail: Any, head: Any, weight: Any, unreached: int, alive: Any, label: Any
+    first: Any, tail: Any, head: Any, weight: Any, unreached: int, work: Any, alive: Any, label: Any
 ) -> list[int]:
     """Lower `label` along live arcs, which are sorted by tail, until none lowers it further.
 
     Returns the arcs of some negative cycles that share none, each cycle followed by -1. If there
-    are any, their arcs are no longer alive and the labels mean nothing.
+    are any, their arcs are no longer alive and the labels mean nothing. `work` is six rows of
+    zeros, one longer than `label`.
     """
     size = len(label)
     # The tree of shortest paths is a ring in preorder, through a root at `size`.
-    after, before = [size] * (size + 1), [size] * (size + 1)
-    depth = [0] * (size + 1)  # 0 outside the tree
-    via, queue, queued = [0] * size, [0] * size, [False] * size
+    after, before, depth = work[0], work[1], work[2]  # the depth is 0 outside the tree
+    via, queue, queued = work[3], work[4], work[5]
+    after[size] = before[size] = size
     cycles = [0] * 0
     taken = waiting = 0
     for point in range(size):
@@ -28,7 +29,7 @@ def relax(
             waiting += 1
     while waiting:
         point = queue[taken]
-        taken, waiting, queued[point] = (taken + 1) % size, waiting - 1, False
+        taken, waiting, queued[point] = taken + 1 if taken < size else 0, waiting - 1, False
         for arc in range(first[point], first[point + 1] if depth[point] else 0):
             other, offer = head[arc], label[point] + weight[arc]
             if offer >= label[other] or not alive[arc]:
@@ -52,7 +53,8 @@ def relax(
             label[other], via[other] = offer, arc
             _attach(other, point, after, before, depth)
             if not queued[other]:
-                queue[(taken + waiting) % size], queued[other] = other, True
+                place = taken + waiting
+                queue[place if place <= size else place - size - 1], queued[other] = other, True
                 waiting += 1
     return cycles
 

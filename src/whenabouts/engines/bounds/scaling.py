@@ -20,10 +20,10 @@ def whole_multiples(values: Sequence[Exact]) -> tuple[Whole, Fraction]:
     """The values as multiples of the largest step that divides them all, and that step."""
     scale = 1
     if set(map(type, values)) - {int}:
-        ratios = list(map(methodcaller("as_integer_ratio"), values))
-        scale = math.lcm(*{denominator for _, denominator in ratios})
+        scale = math.lcm(*{value.denominator for value in values})
+        ratios = map(methodcaller("as_integer_ratio"), values)
         values = [numerator * (scale // denominator) for numerator, denominator in ratios]
-    whole = narrowed(values, max(max(values, default=0), -min(values, default=0)))
+    whole = narrowed(values, int(max(max(values, default=0), -min(values, default=0))))
     divisor = int(np.gcd.reduce(whole, initial=0)) or 1
     return whole // divisor, Fraction(divisor, scale)
 

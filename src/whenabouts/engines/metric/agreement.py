@@ -11,8 +11,8 @@ from whenabouts.answers.agreement import Agreement, Suspect
 from whenabouts.engines.metric.hard import Hard
 from whenabouts.engines.metric.normal.binding import binding
 from whenabouts.engines.metric.normal.fit import Fit
+from whenabouts.engines.metric.normal.moments import position
 from whenabouts.engines.metric.normal.observations import Observations, ties_of
-from whenabouts.engines.metric.normal.solve import position
 from whenabouts.engines.metric.normal.tails import chi2_beyond
 from whenabouts.model.densities import Density
 from whenabouts.model.network import Measurement, Network

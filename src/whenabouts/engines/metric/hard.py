@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from whenabouts.answers.by_name import ByName
+from whenabouts.answers.by_name import ByName, Value
 from whenabouts.engines.bounds.plans import as_plan
 from whenabouts.engines.bounds.ranges import Extent
 from whenabouts.engines.metric.posterior.settled import Settled
@@ -33,10 +33,14 @@ class Hard:
 
         return Search(self.network, self.options)
 
-    def gap_at(self, point: int) -> Gap:
-        """The quantity that bears a point's name. A clock's point lies at minus its offset."""
-        is_clock = point >= self.network.size - len(self.network.clocks)
-        return Gap(ORIGIN, point) if is_clock else Gap(point, ORIGIN, is_time=True)
+    def named(self, value: Callable[[Gap], Value]) -> ByName[Value]:
+        """The value of the quantity that bears each point's name."""
+        first_clock = self.network.size - len(self.network.clocks)
+
+        def value_at(point: int) -> Value:  # a clock's point lies at minus its offset
+            return value(Gap(point, ORIGIN, True) if point < first_clock else Gap(ORIGIN, point))
+
+        return ByName(self.network.point_names, value_at)
 
     def feasible(self, gap: Gap) -> tuple[Extent, ...]:
         """Every value that the gap can take, as separate stretches in rising order."""
@@ -53,23 +57,20 @@ class Hard:
         work = self.network.size * (len(self.network.edges) + len(self.network.choices))
         return self.is_convex or self._plan is not None or work <= SEARCHED
 
-    def feasible_at(self) -> Callable[[int], tuple[Extent, ...]]:
-        """`feasible` of each point. Without `has_exact_times`, it may be wider than the truth."""
+    def feasible_times(self) -> Callable[[Gap], tuple[Extent, ...]]:
+        """`feasible` for named gaps. Without `has_exact_times`, it may be wider than the truth."""
         if self._plan:
-            return lambda point: self.feasible(self.gap_at(point))
+            return self.feasible
         if self.is_convex or not self.has_exact_times:
-            return lambda point: (self.bounds.extent(*self.gap_at(point)[:2]),)
-        found = [self.feasible(self.gap_at(point)) for point in range(self.network.size)]
-        return found.__getitem__
+            bounds = self.bounds
+            return lambda gap: (bounds.extent(gap.a, gap.b),)
+        return {gap: self.feasible(gap) for gap in self.named(lambda gap: gap).values()}.__getitem__
 
     def witness(self) -> Mapping[str, Position]:
         times: Any = self.bounds.witness
         if not self.is_convex:
             times = self._plan.witness if self._plan else self._search.witness()
         return self.named(lambda gap: times[gap.a] - times[gap.b])
-
-    def named(self, value: Callable[[Gap], Position]) -> Mapping[str, Position]:
-        return ByName(self.network.point_names, lambda point: value(self.gap_at(point)))
 
     def allows(self, formula: Formula) -> bool:
         if self._plan and isinstance(formula, Bound) and ORIGIN in formula[:2]:

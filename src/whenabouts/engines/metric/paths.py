@@ -1,4 +1,4 @@
-"""Each path's estimate of one difference, their fused value, and the tests of whether they agree."""
+"""Each path's estimate of one difference, their fused value, and tests of whether they agree."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from whenabouts.answers.paths import Estimate, Paths, PathTest, Route
 from whenabouts.answers.solution import Solution
-from whenabouts.engines.metric.normal.solve import position
+from whenabouts.engines.metric.normal.moments import position
 from whenabouts.engines.metric.normal.tails import chi2_beyond
 from whenabouts.engines.metric.posterior.laws import law_of
 from whenabouts.engines.metric.walks import Link, Walk, Walks

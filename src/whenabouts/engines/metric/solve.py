@@ -50,9 +50,9 @@ def solve_metric(network: Network, options: Options) -> Solution:
     pairs = zip(network.queries, solution.answers, strict=True)
     answers = tuple(_bounded_answer(hard, query.target, answer) for query, answer in pairs)
     notes = solution.notes
-    if options.times:
-        if unbounded and not any("horizon" in note for note in notes):
-            notes += (UNBOUNDED,)
+    if options.times and unbounded and not any("horizon" in note for note in notes):
+        notes += (UNBOUNDED,)
+    if options.times and (network.edges or network.choices or not solution.times):
         notes += () if hard.has_exact_times else (OUTER,)
         times, witness = _bounded_times(hard, solution.times), solution.witness or hard.witness()
         solution = replace(solution, times=times, witness=witness)
@@ -91,13 +91,14 @@ def _tested(solution: Solution, hard: Hard, fit: Fit | None = None) -> Solution:
 
 
 def _bounded_times(hard: Hard, times: Mapping[str, Summary]) -> Mapping[str, Summary]:
-    names, feasible_at = hard.network.point_names, hard.feasible_at()
+    names, feasible = hard.network.point_names, hard.feasible_times()
 
-    def time_at(point: int) -> Summary:
+    def bounded(gap: Gap) -> Summary:
+        point = max(gap.a, gap.b)
         found = times.value_at(point) if isinstance(times, ByName) else times.get(names[point])
-        return _bounded(found or Summary(is_time=hard.gap_at(point).is_time), feasible_at(point))
+        return _bounded(found or Summary(is_time=gap.is_time), feasible(gap))
 
-    return ByName(names, time_at)
+    return hard.named(bounded)
 
 
 def _bounded(summary: Summary, feasible: tuple[Extent, ...]) -> Summary:
@@ -124,7 +125,7 @@ def _bounded_answer(hard: Hard, target: Formula | Gap | None, answer: Answer) ->
         summary = _bounded(answer.summary or Summary(is_time=target.is_time), hard.feasible(target))
         return replace(answer, summary=summary)
     for p, opposite in ((0, target), (1, negation(target))):
-        if answer.p is not None and abs(answer.p - p) > NEARLY:
+        if answer.p is not None and abs(float(answer.p) - p) > NEARLY:
             continue
         if not hard.allows(opposite):
             return replace(answer, p=float(p), error=0.0, note="")

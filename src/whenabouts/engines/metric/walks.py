@@ -70,7 +70,7 @@ class Walks:
         self.gave_up = True
 
     def _onward(self, used: Container[int]) -> dict[int, tuple[float, Link]]:
-        """For each point, the least variance from there to the end, and the first link (Dijkstra)."""
+        """From each point, the least variance to the end and the first link, by Dijkstra."""
         found: dict[int, tuple[float, Link]] = {}
         queue = [(link.variance, link) for link in self._leaving[self.end]]
         heapq.heapify(queue)

@@ -33,4 +33,5 @@ def lines(solution: Solution) -> list[str]:
 
 def chi2_text(chi2: float, df: int, p: float) -> str:
     freedom = counted(df, "degree of freedom", "degrees of freedom")
-    return f"χ² = {chi2:,.{2 if chi2 < 1000 else 0}f} on {freedom}, p {'< 1e-16' if p < 1e-16 else f'= {p:.2g}'}"
+    chance = "< 1e-16" if p < 1e-16 else f"= {p:.2g}"
+    return f"χ² = {chi2:,.{2 if chi2 < 1000 else 0}f} on {freedom}, p {chance}"

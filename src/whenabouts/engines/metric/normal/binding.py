@@ -13,7 +13,7 @@ from whenabouts.engines.bounds.graph import Graph
 from whenabouts.engines.bounds.scaling import scaled
 from whenabouts.engines.metric.normal.fit import Fit
 from whenabouts.engines.metric.normal.forest import parts
-from whenabouts.engines.metric.normal.mesh import Floats
+from whenabouts.engines.metric.normal.mesh import Floats, summed
 from whenabouts.engines.metric.normal.observations import DENSE_ENTRIES, Tie
 from whenabouts.engines.metric.normal.truncation import slacks
 from whenabouts.engines.options import Options
@@ -28,7 +28,10 @@ def binding(fit: Fit, bounds: Bounds, options: Options) -> list[Tie] | None:
     graph = bounds.graph
     if not len(graph.tail):
         return []
-    slack, tolerance = slacks(fit, bounds), TOLERANCE * (fit.sd[graph.head] + fit.sd[graph.tail])
+    slack, tolerance = (
+        slacks(fit, bounds),
+        TOLERANCE * fit.moments.sd[[graph.head, graph.tail]].sum(0),
+    )
     cuts: list[Cut] = []
     moved = np.zeros(graph.size)
     for _ in range(ROUNDS):
@@ -68,14 +71,15 @@ def _pressed(
         np.concatenate([graph.head[arcs], graph.tail[arcs]]),
         np.repeat([1, -1], len(arcs)),
     )
-    excess = -np.bincount(owner[: len(arcs)], slack[arcs])
+    excess = -summed(owner[: len(arcs)], slack[arcs], len(cuts))
     free = fit.node[points] < fit.unknowns
     owner, points, sign = owner[free], points[free], sign[free]
 
     # Cuts that share no branch do not feel each other, so one solve serves a cut from each cluster.
     branch = fit.branch[points] * (len(fit.seen.coupling) == 0)
     cluster = parts(len(cuts) + graph.size, owner, len(cuts) + branch)[: len(cuts)]
-    members, row = defaultdict(list), np.zeros(len(cuts), np.int64)
+    members: dict[int, list[int]] = defaultdict(list)
+    row = np.zeros(len(cuts), np.int64)
     for cut, label in enumerate(cluster.tolist()):
         row[cut] = len(members[label])
         members[label].append(cut)
@@ -87,7 +91,7 @@ def _pressed(
     force = np.zeros(len(cuts))
     for group in members.values():
         force[group] = _forces(covariance[group, : len(group)], excess[group])
-    pull = np.bincount(points, -sign * force[owner], graph.size)
+    pull = summed(points, -sign * force[owner], graph.size)
     kept = [cut for cut, pressure in zip(cuts, force.tolist(), strict=True) if pressure > 0]
     return kept, fit.covariance_with_points(pull[None])[0]
 

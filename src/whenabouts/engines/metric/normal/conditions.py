@@ -34,7 +34,7 @@ def chance(fit: Fit, formula: Formula, options: Options) -> tuple[float, float] 
     def standardised(bound: Bound) -> Bound:
         """On numbered standard normals, with a last one that is always zero."""
         a, b, place = bound.a, bound.b, gaps[_nodes(fit, bound)]
-        slack = float(bound.limit - fit.reference(a, b)) - (fit.shift[a] - fit.shift[b])
+        slack = float(bound.limit - fit.moments.reference(a, b)) - (fit.shift[a] - fit.shift[b])
         ends = (place, len(gaps)) if fit.node[a] < fit.node[b] else (len(gaps), place)
         return Bound(*ends, cast(Exact, slack / sd[place]))
 

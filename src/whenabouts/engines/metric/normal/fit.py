@@ -13,23 +13,18 @@ from whenabouts.engines.bounds.scaling import (
     difference,
     narrowed,
     rounded,
-    scaled,
     whole_multiples,
 )
 from whenabouts.engines.metric.normal.forest import parts, spanned
 from whenabouts.engines.metric.normal.mesh import Floats, Mesh
+from whenabouts.engines.metric.normal.moments import Moments
 from whenabouts.engines.metric.normal.observations import Observations, Tie
-from whenabouts.model.values import Exact
 
 UNCHECKED = 1e-10  # the share of a measurement's weight below which the others say nothing of it
 
 
 class Fit:
-    """A time is an exact reference plus a small float, its `shift`, so that nothing is lost.
-
-    `part` is the first point that each is joined to. Only times in the origin's part are known;
-    in any other, the first point is pinned and only differences mean anything.
-    """
+    """`Moments` explains `part` and `shift`. Points that are tied share a `node`."""
 
     def __init__(self, seen: Observations, ties: Sequence[Tie]) -> None:
         self.seen, size, count = seen, seen.size, len(seen.sd)
@@ -59,10 +54,10 @@ class Fit:
         self.residual, self.shift = self._stated - fitted[:count], fitted[count:]
 
     @cached_property
-    def sd(self) -> Floats:
-        """Of every point."""
+    def moments(self) -> Moments:
         points = slice(len(self._weight), None)
-        return np.sqrt(self._mesh.variances[points] + self._through_gain(self._echo[:, points]))
+        sd = np.sqrt(self._mesh.variances[points] + self._through_gain(self._echo[:, points]))
+        return Moments(self.part, self._reference, self.step, self.shift, sd)
 
     @cached_property
     def branch(self) -> Points:
@@ -70,9 +65,6 @@ class Fit:
         a, b = self.node[self.seen.a], self.node[self.seen.b]
         inner = np.maximum(a, b) < self.unknowns
         return parts(self.unknowns + 1, a[inner], b[inner])[self.node]
-
-    def reference(self, a: int, b: int) -> Exact:
-        return scaled(int(self._reference[a]) - int(self._reference[b]), self.step)
 
     def slack(self, a: Points, b: Points, limits: Whole, step: Fraction) -> Floats:
         """How far the mean of each `t[a] - t[b]` lies below its limit, which counts in steps."""

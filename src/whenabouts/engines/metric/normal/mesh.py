@@ -71,4 +71,8 @@ class Mesh:
         return entry, np.sign(b - a).astype(float)
 
     def _by_entry(self, values: Floats) -> Floats:
-        return np.bincount(self._entry, values, len(self._keys) + 1).astype(float, copy=False)
+        return summed(self._entry, values, len(self._keys) + 1)
+
+
+def summed(places: Points, values: Floats, size: int) -> Floats:
+    return np.bincount(places, values, size).astype(float, copy=False)

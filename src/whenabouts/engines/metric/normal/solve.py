@@ -1,28 +1,22 @@
 """Exact answers for a network of normal measurements whose bounds cut off next to nothing."""
 
 import math
-from fractions import Fraction
 
 import numpy as np
 
 from whenabouts.answers.answer import Answer
-from whenabouts.answers.by_name import ByName
 from whenabouts.answers.draws import Draws
 from whenabouts.answers.relations import RelationTable
 from whenabouts.answers.solution import Solution
-from whenabouts.answers.summary import Summary
 from whenabouts.engines.metric.hard import Hard
 from whenabouts.engines.metric.normal.conditions import chance
 from whenabouts.engines.metric.normal.fit import Fit
 from whenabouts.engines.metric.normal.observations import Observations, ties_of
 from whenabouts.engines.metric.normal.relations import relation_chances
-from whenabouts.engines.metric.normal.tails import Z95
-from whenabouts.model.axis import Position
 from whenabouts.model.conditions import Relation
 from whenabouts.model.formulas import ORIGIN
 from whenabouts.model.network import Gap, Query
 from whenabouts.model.relations import NAMES
-from whenabouts.model.values import Exact
 
 ROUNDING = 1e-9  # a distortion this small is reported as none
 DRAWS, DRAWN_VALUES = 4_000, 20_000_000
@@ -43,10 +37,6 @@ def solve_normal(hard: Hard, fit: Fit, distortion: float) -> Solution:
     network, options = hard.network, hard.options
     error = distortion if distortion > ROUNDING else 0.0
     answers = tuple(_answer(hard, fit, query, error) for query in network.queries)
-
-    def time_at(point: int) -> Summary:
-        return _summary(fit, hard.gap_at(point), fit.sd.item(point), error)
-
     relations = None
     if len(network.spans) > 1 and options.wants_pairs(len(network.spans)):
         chances = relation_chances(fit, hard.bounds, network.spans.values())
@@ -54,11 +44,11 @@ def solve_normal(hard: Hard, fit: Fit, distortion: float) -> Solution:
     method = "Exact, by weighted least squares." if fit.unknowns else "Exact, from the bounds."
     if error:
         method = f"By weighted least squares; the bounds change a probability by about {error:.0e}."
-    likeliest = options.times and not fit.part.any()
+    moments, likeliest = fit.moments, options.times and network.edges and not fit.part.any()
     return Solution(
         network.model,
-        times=ByName(network.point_names, time_at) if options.times else {},
-        witness=hard.named(lambda gap: _mean(fit, gap)) if likeliest else {},
+        times=hard.named(lambda gap: moments.summary(gap, error)) if options.times else {},
+        witness=hard.named(lambda gap: moments.summary(gap, 0).mean or 0) if likeliest else {},
         relations=relations,
         answers=answers,
         draws=_draws(hard, fit) if options.draws else None,
@@ -67,34 +57,13 @@ def solve_normal(hard: Hard, fit: Fit, distortion: float) -> Solution:
     )
 
 
-def position(reference: Exact, shift: float, sd: float) -> Position:
-    """Their sum: a float, unless that would lose digits that matter beside this deviation."""
-    if abs(rough := reference.numerator / reference.denominator) < 1e7 * sd:
-        return rough + shift
-    return reference + Fraction(shift) if shift else reference
-
-
-def _mean(fit: Fit, gap: Gap, sd: float | None = None) -> Position:
-    sd = fit.sd.item(gap.a + gap.b) if sd is None else sd  # one of the two is then the origin
-    return position(fit.reference(gap.a, gap.b), fit.shift.item(gap.a) - fit.shift.item(gap.b), sd)
-
-
-def _summary(fit: Fit, gap: Gap, sd: float, error: float) -> Summary:
-    if fit.part[gap.a] != fit.part[gap.b]:
-        return Summary(is_time=gap.is_time)
-    mean = _mean(fit, gap, sd)
-    reach = Z95 * sd if isinstance(mean, float) else Fraction(Z95 * sd) if sd else 0
-    bias = sd * error * math.sqrt(-2 * math.log(error)) if error else 0.0  # a cut's pull on a mean
-    return Summary(mean, sd, mean, mean - reach, mean + reach, is_time=gap.is_time, error=bias)
-
-
 def _answer(hard: Hard, fit: Fit, query: Query, error: float) -> Answer:
     target, question = query
     if target is None:
         return Answer(question)
     if isinstance(target, Gap):
         sd = math.sqrt(fit.covariance([target]).item())
-        return Answer(question, summary=_summary(fit, target, sd, error))
+        return Answer(question, summary=fit.moments.summary(target, error, sd))
     if isinstance(asked := question.subject, Relation):
         spans = [hard.network.spans[asked.a], hard.network.spans[asked.b]]
         (row,) = relation_chances(fit, hard.bounds, spans)
@@ -107,8 +76,8 @@ def _answer(hard: Hard, fit: Fit, query: Query, error: float) -> Answer:
 def _draws(hard: Hard, fit: Fit) -> Draws:
     network, rng = hard.network, np.random.default_rng(hard.options.seed)
     count = max(1, min(DRAWS, DRAWN_VALUES // network.size))
-    gaps = [hard.gap_at(point) for point in range(1, network.size)]
+    gaps = [gap for _, gap in hard.named(lambda gap: gap).items()]
     shifts = np.where(fit.part == ORIGIN, fit.draws(count, rng), np.nan).T
     values = shifts[[gap.a for gap in gaps]] - shifts[[gap.b for gap in gaps]]
-    offsets = tuple(fit.reference(gap.a, gap.b) for gap in gaps)
+    offsets = tuple(fit.moments.reference(gap.a, gap.b) for gap in gaps)
     return Draws(network.point_names[1:], offsets, values[:, None])

@@ -6,7 +6,7 @@ import numpy as np
 
 from whenabouts.engines.bounds.distances import Bounds, cycle_leaders
 from whenabouts.engines.metric.normal.fit import Fit
-from whenabouts.engines.metric.normal.mesh import Floats
+from whenabouts.engines.metric.normal.mesh import Floats, summed
 from whenabouts.engines.metric.normal.tails import SETTLED, below
 
 
@@ -30,7 +30,11 @@ def distortion(fit: Fit, bounds: Bounds) -> float:
     if np.any(cycle_leaders(graph.size, tail[apart], head[apart]) != np.arange(graph.size)):
         return 1.0
     slack, a, b = slacks(fit, bounds), graph.head, graph.tail
-    near = ~apart & (fit.node[a] != fit.node[b]) & (slack < SETTLED * (fit.sd[a] + fit.sd[b]))
+    near = (
+        ~apart
+        & (fit.node[a] != fit.node[b])
+        & (slack < SETTLED * (fit.moments.sd[[a, b]].sum(axis=0)))
+    )
     slack, a, b = slack[near], a[near], b[near]
     if np.any(slack <= 0):
         return 1.0
@@ -40,6 +44,6 @@ def distortion(fit: Fit, bounds: Bounds) -> float:
         return float(cut.sum())
     # Many small cuts do not add up in one place: see how far they push the means together.
     push = np.exp(-((slack / sd) ** 2) / 2) / (sd * math.sqrt(2 * math.pi))
-    force = np.bincount(a, push, graph.size) - np.bincount(b, push, graph.size)
+    force = summed(a, push, graph.size) - summed(b, push, graph.size)
     moved = math.sqrt(max(0, force @ fit.covariance_with_points(force[None])[0]))
     return float(min(cut.sum(), cut.max() + moved / math.sqrt(2 * math.pi)))
