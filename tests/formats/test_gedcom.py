@@ -115,6 +115,6 @@ def test_every_planted_error_is_found(tmp_path, monkeypatch):
 def test_everybody_in_shakespeares_family_gets_a_range(shared, run):
     path = shared / "data/history/shakespeare.ged"
     assert whenabouts.load(path).warnings == ()
-    times = run("solve", path, "--repair", "--json").documents[0]["times"]
+    times = run("solve", path, "--error", 0.02, "--json").documents[0]["times"]
     assert all(time["earliest"] and time["latest"] for time in times.values())
     assert times["I0001.end"]["earliest"] == "1616-04-23"

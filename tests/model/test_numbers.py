@@ -123,6 +123,7 @@ def test_estimates_are_shown_to_suit_their_spread():
         ("x = 1912-04-14; y = 07:15", "does not fit"),
         ("unit ticks; a lasts 5 min", "ticks"),
         ("x = 664 BCE; y = -610", "610 BCE or 611 BCE"),
+        ("x = 664 BCE; y = 610", "610 BCE or 610 CE"),
         ("x = 1850s; y = 1800s", "decade or a century"),
         ("x = 2024-03-10T12:00Z; y = 2024-03-10T13:00", "zone"),
         ("zone Europe/Paris; x = 2024-10-27T02:30", r"twice(.|\n)*\+02:00 or .*\+01:00"),
@@ -157,6 +158,13 @@ def test_latest_is_one_of_its_arguments():
     assert [holds(model + end) for end in "123"] == [False, True, False]
 
 
+def test_distant_periods_mix_with_zoned_nanoseconds():
+    stamp = "2024-03-10T14:03:07.123456789+01:00"
+    network = lowered(f"x = 50000 BP; y = c. 1200; z = {stamp}")
+    assert network.axis.json_time(abs(network.edges[-1].limit)) == stamp
+    assert network.axis.show_time(network.measurements[0].density.parameters[0], 1e18) == "750 BP"
+
+
 def test_a_question_does_not_change_the_axis():
     assert lowered("a before b; ask b.start - a.end > 0").axis is None
     assert lowered("x in 1666 CE; ask x < 1666-07-01T12:00").axis == lowered("x in 1666 CE").axis
@@ -171,7 +179,12 @@ def test_correlations_must_be_possible_together():
 
 
 @pytest.mark.parametrize(
-    "rows", ["x,density\n10,0\n10.5,8\n12,0", "\ufeff12;0\r\n10,5;8\r\n10;0\r\n"]
+    "rows",
+    [
+        "x,density\n10,0\n10.5,8\n12,0",
+        "Title\ndensity,x,\n0,10,\n8,10.5,\n0,12,",
+        "\ufeff12;0\r\n10,5;8\r\n10;0\r\n",
+    ],
 )
 def test_a_table_is_sorted_and_normalised(tmp_path, rows):
     (tmp_path / "d.csv").write_text(rows, encoding="utf-8")

@@ -39,15 +39,13 @@ def length(amount: Exact | float, spread: float | None, unit: str, any_unit: boo
     exact = not isinstance(amount, float) and not spread
     if exact and NANOSECONDS[unit] < HOUR <= size:
         return "-" * (amount < 0) + _in_parts(round(size))
-    if any_unit and size:
-        choices = ("years", unit, *_DECIMAL) if exact else ("years", "days", *_SHORT)
-        fitting = [choice for choice in choices if size >= 2 * NANOSECONDS[choice]]
-        suited = max(fitting, key=NANOSECONDS.__getitem__, default=unit)
-        if suited != unit and not (exact and suited in _DECIMAL and unit not in _DECIMAL):
-            scale = Fraction(NANOSECONDS[unit], NANOSECONDS[suited])
-            amount, spread, unit = amount * scale, spread and spread * scale, suited
-        if exact and unit == "years" and 100 % Fraction(amount).denominator:
-            amount = float(amount)  # a count of days, whose decimals say little
+    if any_unit and (not exact or unit in _DECIMAL or (unit == "days" and size >= 2 * YEAR)):
+        choices = _DECIMAL if exact and unit in _DECIMAL else ("years", "days", *_SHORT)
+        suited = next((choice for choice in choices if size >= 2 * NANOSECONDS[choice]), unit)
+        scale = Fraction(NANOSECONDS[unit], NANOSECONDS[suited])
+        amount, spread, unit = amount * scale, spread and spread * scale, suited
+        if exact and unit == "years":
+            amount = float(amount)  # from a count of days, so its decimals say little
     text = number(amount, spread)
     return f"{text} {_SHORT[unit]}" if unit in _SHORT else counted(text, unit)
 
@@ -82,7 +80,8 @@ def date(time: int, step: str, era: str, spelled: bool) -> str:
         return f"{PRESENT - year} {era}"
     before, after = ("BC", "AD") if era in ("BC", "AD") else ("BCE", "CE")
     text = str(year) if year > 0 else f"{1 - year} {before}"
-    if year > 0 and (year < 1000 or (step == "years" and era not in ("", "Julian"))):
+    by_era = step == "years" and era not in ("", "Julian") and not spelled
+    if year > 0 and (year < 1000 or by_era):
         text += f" {after}"
     if step != "years" and (spelled or year < 1000):
         text = f"{day} " * (step == "days") + f"{MONTHS[month - 1][:3]} {text}"

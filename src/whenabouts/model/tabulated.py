@@ -15,6 +15,9 @@ from whenabouts.model.values import Exact, Number, Value
 
 _TABLE = "A table has two columns, value and density, and two rows or more."
 _CURVE = "A curve has the columns cal BP, radiocarbon age and its error, as intcal20.14c has."
+_NUMERIC = re.compile(r"[-+]?\.?\d")
+_DENSITY = re.compile(r"(?i)(?:dens|prob|pdf|weight|height|freq|likel).*|p")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # a spreadsheet's #REF! is no comment
 _CORE, _TAIL = 6, 30  # deviations within which a calibrated density is fine, and still normal
 _CORE_KNOTS, _TAIL_KNOTS, _FAR_KNOTS = 1200, 150, 40
 
@@ -30,16 +33,23 @@ def tabulated(knots: Sequence[Exact | float], heights: Sequence[float], shift: E
 
 
 def read_table(path: Path) -> list[tuple[Value, float]]:
-    rows = []
-    for place, (line, cells) in enumerate(_rows(_text(path, _stamp(path)))):
-        if not place and not any(re.match(r"[-+.\d]", cell) for cell in cells):
-            continue  # a header
+    """The value comes first, unless a header says that the density does."""
+    rows: list[tuple[Value, float]] = []
+    order = 1
+    for line, cells in _rows(_text(path, _stamp(path))):
+        if not rows and not any(map(_NUMERIC.match, cells)):
+            order = (
+                -1
+                if cells[1:] and _DENSITY.fullmatch(cells[0]) and not _DENSITY.fullmatch(cells[1])
+                else order
+            )
+            continue
         try:
             if len(cells) != 2:
                 raise Unusable(f"the row has {len(cells)} column(s)")
-            value, height = map(parse_value, cells)
+            value, height = map(parse_value, cells[::order])
             if not isinstance(height, Number) or height.amount < 0:
-                raise Unusable(f"the density {cells[1]} is not a number from 0 up")
+                raise Unusable(f"the density {cells[::order][1]} is not a number from 0 up")
         except Unusable as fault:
             raise Unusable(f"{path}:{line}: {fault.cause}", _TABLE) from None
         rows.append((value, float(height.amount)))
@@ -89,7 +99,7 @@ def _curve(path: Path, stamp: int) -> tuple[Any, Any, Any]:
                 raise ValueError
             rows.append((year, mean, error))
         except ValueError:
-            if rows or re.match(r"[-+.\d]", cells[0]):
+            if rows or _NUMERIC.match(cells[0]):
                 raise Unusable(f"{path}:{line}: this is not a row of a curve", _CURVE) from None
     if len(rows) < 2:
         raise Unusable(f"{path} has fewer than two rows", _CURVE)
@@ -122,10 +132,10 @@ def _text(path: Path, stamp: int) -> str:
 def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and cells. Where commas do not part the cells, they are decimal marks."""
     for number, line in enumerate(text.splitlines(), 1):
-        line = line.partition("#")[0].strip().replace('"', "")
+        line = _COMMENT.sub("", line).strip().replace('"', "")
         if parting := next((mark for mark in ";\t|" if mark in line), None):
             cells = line.replace(",", ".").split(parting)
         else:
             cells = line.split("," if "," in line else None)
-        if any(cells := [cell.strip() for cell in cells]):
+        if cells := [cell.strip() for cell in cells if cell.strip()]:
             yield number, cells

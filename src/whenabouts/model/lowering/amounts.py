@@ -7,7 +7,7 @@ from whenabouts.model import dates, zones
 from whenabouts.model.axis import Axis
 from whenabouts.model.lowering.draft import Draft
 from whenabouts.model.notation import value_text
-from whenabouts.model.units import NANOSECONDS, YEAR, converted
+from whenabouts.model.units import DAY, NANOSECONDS, YEAR, converted
 from whenabouts.model.values import Duration, Exact, Moment, Number, Value, ratio
 
 _CIRCA_SD = {
@@ -62,27 +62,34 @@ def period(draft: Draft, value: Value) -> tuple[Exact, Exact]:
             return value.amount, value.amount
         position = length(draft, value)
         return position, position
-    text, example = value_text(value), "1912-04-14" if axis.kind == "calendar" else "07:15"
-    if isinstance(value, Duration):
-        raise Unusable(f"{text} is a length, where a time is needed", f"Write it like {example}.")
-    year = value.amount
-    if axis.kind == "clock" or not (axis.even or (100 <= year < 10_000 and axis.unit == "days")):
+    is_year = isinstance(value, Number) and axis.kind == "calendar"
+    if is_year and (
+        value.circa or axis.even or (not axis.has_times_of_day and 100 <= value.amount < 10_000)
+    ):
+        return _bare_year(draft, axis, value.amount, value.circa)
+    what = "a length" if isinstance(value, Duration) else "a bare number"
+    raise Unusable(
+        f"{value_text(value)} is {what}, where a time is needed",
+        "Write it like " + ("07:15." if axis.kind == "clock" else "1912-04-14 or 1066 CE."),
+    )
+
+
+def _bare_year(draft: Draft, axis: Axis, year: Exact, circa: bool) -> tuple[Exact, Exact]:
+    counts_back = "B" in axis.era
+    if year <= 0 or (counts_back and not circa):
+        if year > 0:
+            readings = f"{year} {axis.era} or {year} CE"
+        else:
+            readings = f"{-year} BCE or {1 - year} BCE" if year else "1 BCE or 1 CE"
         raise Unusable(
-            f"{text} is a bare number, where the model's other times are dates or times of day",
-            f"Write it like {example}" + (f" or {text} CE." if axis.kind == "calendar" else "."),
-        )
-    if year <= 0 or axis.era.endswith("BP"):
-        era = f"{abs(year)} BP" if year > 0 else f"{-year or 1} BCE"
-        raise Unusable(
-            f"the bare year {text} is ambiguous beside dates: it may be {era} or "
-            + (f"{text} CE" if year > 0 else f"{1 - year} BCE" if year else "1 CE"),
+            f"a bare year is ambiguous beside these dates: it may be {readings}",
             "Write it with its era.",
         )
-    if not value.circa:
-        note(draft, "Beside dates, a bare number that stands for a time is a year CE.")
+    if counts_back or not circa:
+        note(draft, "Beside dates, a number with no era that stands for a time is a year CE.")
     start, end = _moment(draft, axis, dates.years(int(year)))
-    within = start + (year - int(year)) * (end - start)
-    return (start, end) if year == int(year) else (within, within)
+    within = start + year % 1 * (end - start)
+    return (within, within) if year % 1 else (start, end)
 
 
 def _moment(draft: Draft, axis: Axis, moment: Moment) -> tuple[Exact, Exact]:
@@ -107,6 +114,9 @@ def _moment(draft: Draft, axis: Axis, moment: Moment) -> tuple[Exact, Exact]:
 
 def _zone(draft: Draft, axis: Axis, moment: Moment) -> str:
     zone = moment.zone or draft.model.zone
+    if not zone and NANOSECONDS[moment.precision] > DAY:
+        note(draft, f"Months and years begin at midnight in the zone {axis.zone}.")
+        zone = axis.zone
     if zone and not moment.dated and not zones.is_fixed(zone):
         raise Unusable(f"the offset of {zone} depends on the date", "Add it, or give the offset.")
     if not zone or not axis.zone:
