@@ -118,6 +118,8 @@ def random_plan(rng):
         parent, least = rng.randrange(point), rng.randint(-1, 3)
         ends = [(parent, point, -least), (point, parent, least + rng.randint(0, 3))]
         edges += [Edge(*end, rng.random() < 0.2, point) for end in ends if rng.random() < 0.85]
+    for point in rng.choices(range(1, size), k=rng.choice([0, 0, 1, 2])):
+        edges.append(Edge(point, 0, rng.randint(1, 6), rng.random() < 0.2, size))
     choices = [
         Choice(AnyOf(tuple(Bound(*(point, o)[:: 1 if latest else -1]) for o in among)), (point,))
         for point, latest, among, _ in definitions
@@ -127,19 +129,22 @@ def random_plan(rng):
 
 def test_a_plan_has_the_bounds_of_all_its_alternatives():
     plans = 0
-    for seed in range(200):
+    for seed in range(400):
         network = random_plan(random.Random(seed))
         if (plan := as_plan(network)) is None:
             continue
         plans += 1
         cases = product(*(choice.formula.parts for choice in network.choices))
         truths = [floyd.distances(network.size, network.edges + case) for case in cases]
+        widest = [
+            [None if None in found else max(found) for found in zip(*rows, strict=True)]
+            for rows in zip(*filter(None, truths), strict=True)
+        ]
+        edges_alone = Bounds(network.size, network.edges)
         for point in range(network.size):
-            widest = [[None] * network.size for _ in range(network.size)]
-            for a, b in ((point, 0), (0, point)):
-                found = [truth[a][b] for truth in truths if truth]
-                widest[a][b] = None if None in found else max(found)
             assert plan.times[point] == floyd.extent(widest, point, 0)
+            for other in plan.links[point].keys() - {0} if point else ():
+                assert edges_alone.extent(other, point) == floyd.extent(widest, other, point)
         formulas = [Bound(*e[:4]) for e in network.edges] + [c.formula for c in network.choices]
         assert all(holds(formula, plan.witness) for formula in formulas)
     assert plans > 80

@@ -173,6 +173,8 @@ def test_the_measurement_to_distrust_comes_first(run, tmp_path):
         (["x = 10 ± 1", "x >= 15", "x >= 20"], 100),
         (["x = 10 ± 1", "y = 0 ± 1", "x < free", "free < y"], 50),
         (["a lasts -8 ± 2"], 16),
+        (["x = 10 ± 1", "(x < 0) or (x > 15)"], 25),
+        (["a = 0", "b = 5", "c = latest(a, b)", "c = 11 ± 1"], 36),
         (["x = 10 ± 1", "x ~ uniform(14, 30)"], 16),
         (["x ~ exponential(2)", "x = 30 ± 0.01"], stats.norm.isf(np.exp(-15)) ** 2),
         (["x ~ student(0, 1, 3)", "x >= 50"], stats.norm.isf(stats.t.sf(50, 3)) ** 2),

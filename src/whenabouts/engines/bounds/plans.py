@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whenabouts.engines.bounds.graph import Graph, graph_of
-from whenabouts.engines.bounds.ranges import Extent, Extents
+from whenabouts.engines.bounds.distances import Bounds
+from whenabouts.engines.bounds.graph import Graph
+from whenabouts.engines.bounds.ranges import Extents
 from whenabouts.engines.bounds.scaling import narrowed
 from whenabouts.engines.bounds.schedule import Schedule
 from whenabouts.model.formulas import ORIGIN
@@ -20,34 +21,27 @@ Links = list[dict[int, int]]  # `links[a][b]` is the most that b can lie after a
 class Plan:
     times: Extents
     witness: Schedule
-    links: Links
-
-    def step(self, a: int, b: int) -> Extent | None:
-        """The extent of `t[a] - t[b]`, if it is one of the plan's ranges, such as a duration."""
-        if a not in self.links[b]:
-            return None
-        back, ahead = np.array([[self.links[a][b]], [self.links[b][a]]], object)
-        return replace(self.times, back=back, ahead=ahead)[0]
+    links: Links  # between linked points, the edges alone give the exact extent
 
 
 def as_plan(network: Network) -> Plan | None:
     """The exact bounds of a consistent plan; None for any other network.
 
     In a plan each point is defined, or lies in a range after one other point. Every time then
-    rises with every range, so the two ends of the ranges give the two ends of the times.
+    rises with every range, so the two ends of the ranges give the two ends of the times. A
+    deadline only caps what leads to it, as long as nothing is defined as an `earliest`.
     """
     defining = {definition.statement for definition in network.definitions}
     if not defining or any({*choice.statements} - defining for choice in network.choices):
         return None
-    graph, scale = graph_of(network.size, network.edges)
-    far = 2 * graph.far
-    links = _links(network, graph, defining, far)
-    if any(weight + links[b][a] < 0 for a, row in enumerate(links) for b, weight in row.items()):
-        return None
-    if (steps := _steps(network, links)) is None:
+    bounds = Bounds(network.size, network.edges)
+    graph, far = bounds.graph, bounds.graph.far
+    links = _links(network, graph, defining)
+    if not bounds.consistent or (steps := _steps(network, links)) is None:
         return None
     back, ahead, chosen = [far] * network.size, [far] * network.size, [0] * network.size
     back[ORIGIN] = ahead[ORIGIN] = 0
+    caps, capped = bounds.times.ahead.tolist(), False
     for point, source in steps:
         if isinstance(source, Definition):
             pick, opposite = (max, min) if source.latest else (min, max)
@@ -59,17 +53,27 @@ def as_plan(network: Network) -> Plan | None:
             back[point] = far if far in (back[source], least) else back[source] + least
             ahead[point] = far if far in (ahead[source], most) else ahead[source] + most
             chosen[point] = chosen[source] + (-least if least < far else most)
-    times = Extents(narrowed(back, far), narrowed(ahead, far), far, scale)
-    return Plan(times, Schedule.of(narrowed(chosen, far), graph, scale), links)
+        if caps[point] < ahead[point]:
+            ahead[point], capped = caps[point], True
+    if np.any(bounds.times.back < narrowed(back, far)):  # the horizon starts too late
+        return None
+    if capped and (far in back or not all(latest for _, latest, _, _ in network.definitions)):
+        return None
+    times = replace(bounds.times, back=narrowed(back, far), ahead=narrowed(ahead, far))
+    return Plan(times, Schedule.of(narrowed(chosen, far), graph, bounds.scale), links)
 
 
-def _links(network: Network, graph: Graph, defining: set[int], far: int) -> Links:
+def _links(network: Network, graph: Graph, defining: set[int]) -> Links:
+    """All but the definitions, the horizon and the deadlines."""
+    skipped = defining | {network.horizon.statement} if network.horizon else defining
     links: Links = [{} for _ in range(network.size)]
     weights = graph.weight[np.argsort(graph.source)].tolist()
     for (a, b, _, _, statement), weight in zip(network.edges, weights, strict=True):
-        if statement not in defining:
-            links[b][a] = min(weight, links[b].get(a, far))
-            links[a].setdefault(b, far)
+        if statement not in skipped:
+            links[b][a] = min(weight, links[b].get(a, graph.far))
+            links[a].setdefault(b, graph.far)
+    for point in [point for point in links[ORIGIN] if links[point][ORIGIN] == graph.far]:
+        del links[ORIGIN][point], links[point][ORIGIN]
     return links
 
 

@@ -16,7 +16,7 @@ from whenabouts.model.network import Gap, Network
 if TYPE_CHECKING:
     from whenabouts.engines.search.solver import Search
 
-SEARCHED = 400_000  # points times edges, past which not every time's alternatives are searched
+SEARCHED = 150_000  # points times edges, past which not every time's alternatives are searched
 
 
 class Hard:
@@ -44,12 +44,10 @@ class Hard:
 
     def feasible(self, gap: Gap) -> tuple[Extent, ...]:
         """Every value that the gap can take, as separate stretches in rising order."""
-        if self.is_convex:
+        if self.is_convex or (self._plan and gap.b != ORIGIN and gap.a in self._plan.links[gap.b]):
             return (self.bounds.extent(gap.a, gap.b),)
         if self._plan and gap.b == ORIGIN:
             return (self._plan.times[gap.a],)
-        if self._plan and (own := self._plan.step(gap.a, gap.b)):
-            return (own,)
         return self._search.feasible(gap)
 
     @property

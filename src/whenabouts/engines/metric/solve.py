@@ -10,6 +10,7 @@ from whenabouts.answers.by_name import ByName
 from whenabouts.answers.relations import LEAST
 from whenabouts.answers.solution import Solution
 from whenabouts.answers.summary import Summary
+from whenabouts.answers.verdict import Status
 from whenabouts.engines.bounds.ranges import Extent
 from whenabouts.engines.metric.agreement import agreement
 from whenabouts.engines.metric.hard import Hard
@@ -25,6 +26,7 @@ from whenabouts.model.network import Gap, Network
 
 NEGLIGIBLE = 0.02  # the share of the allowed error up to which bounds may be ignored
 SAMPLED_POINTS = 2_000  # with no stated density, more free points than this get bounds alone
+LOOPS_SAMPLED_UNASKED = 300
 NEARLY = 1e-3  # a probability this close to 0 or 1 is checked against the hard statements
 
 UNBOUNDED = (
@@ -60,25 +62,36 @@ def solve_metric(network: Network, options: Options) -> Solution:
 
 
 def _sampled(hard: Hard) -> Solution:
-    network, options = hard.network, hard.options
-    stated = any(isinstance(statement.claim, Measured) for statement in network.model.statements)
-    if stated or (free := len(np.unique(hard.bounds.leaders)) - 1) <= SAMPLED_POINTS:
+    network = hard.network
+    if note := _too_large(hard):
+        asked = [q.target for q in network.queries if not isinstance(q.target, Gap | None)]
+        wanting = any(hard.allows(formula) and hard.allows(negation(formula)) for formula in asked)
+    else:
         from whenabouts.engines.metric.posterior.solve import solve_posterior
 
         try:
-            return solve_posterior(network, options)
+            return solve_posterior(network, hard.options)
         except Undecided as reason:
             note, wanting = f"{reason} The hard bounds are exact all the same.", True
-    else:
-        note = (
-            f"{free:,} times are too many to sample (the limit is {SAMPLED_POINTS:,}), so these "
-            "are the exact hard bounds alone, with no means or probabilities."
-        )
-        asked = [q.target for q in network.queries if not isinstance(q.target, Gap | None)]
-        wanting = any(hard.allows(f) and hard.allows(negation(f)) for f in asked)
     answers = tuple(Answer(query.question) for query in network.queries)
-    status = "undecided" if wanting else "consistent"
-    return Solution(network.model, status, answers=answers, notes=(note,))  # type: ignore[arg-type]
+    status: Status = "undecided" if wanting else "consistent"
+    return Solution(network.model, status, answers=answers, notes=(note,))
+
+
+def _too_large(hard: Hard) -> str:
+    """Why a model that states no density, such as a family tree, gets its bounds alone."""
+    network, graph, leaders = hard.network, hard.bounds.graph, hard.bounds.leaders
+    if any(isinstance(statement.claim, Measured) for statement in network.model.statements):
+        return ""
+    alone = "These are the exact hard bounds alone, with no means or probabilities:"
+    if (free := len(np.unique(leaders)) - 1) > SAMPLED_POINTS:
+        return f"{alone} {free:,} times are too many to sample (the limit is {SAMPLED_POINTS:,})."
+    a, b = np.sort(leaders[[graph.tail, graph.head]], axis=0)
+    loops = len(np.unique((a * graph.size + b)[a != b])) - free
+    wanted = network.queries or network.horizon or network.doubts or hard.options.draws
+    if loops > LOOPS_SAMPLED_UNASKED and not wanted:
+        return f"{alone} sampling would be slow here. To have it done, ask a question."
+    return ""
 
 
 def _tested(solution: Solution, hard: Hard, fit: Fit | None = None) -> Solution:

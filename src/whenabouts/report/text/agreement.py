@@ -22,16 +22,16 @@ def lines(solution: Solution) -> list[str]:
     rows = [
         (
             f"{suspect.z:+.2f}",
+            value_text(suspect.predicted, suspect.predicted_sd, suspect.is_time, axis),
             place(suspect.quote, solution.source),
             suspect.quote.text,
-            value_text(suspect.predicted, suspect.predicted_sd, suspect.is_time, axis),
         )
         for suspect in suspects
     ]
-    return [heading, *(columns([("z", "", "", "the others say"), *rows]) if rows else ())]
+    return [heading, *(columns([("z", "the others say"), *rows]) if rows else ())]
 
 
 def chi2_text(chi2: float, df: int, p: float) -> str:
     freedom = counted(df, "degree of freedom", "degrees of freedom")
-    chance = "< 1e-16" if p < 1e-16 else f"= {p:.2g}"
+    chance = "< 1e-16" if p < 1e-16 else f"= {p:.3g}"
     return f"χ² = {chi2:,.{2 if chi2 < 1000 else 0}f} on {freedom}, p {chance}"

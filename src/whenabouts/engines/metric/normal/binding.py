@@ -10,46 +10,35 @@ import numpy as np
 
 from whenabouts.engines.bounds.distances import Bounds
 from whenabouts.engines.bounds.graph import Graph
-from whenabouts.engines.bounds.scaling import scaled
 from whenabouts.engines.metric.normal.fit import Fit
 from whenabouts.engines.metric.normal.forest import parts
 from whenabouts.engines.metric.normal.mesh import Floats, summed
 from whenabouts.engines.metric.normal.observations import DENSE_ENTRIES, Tie
 from whenabouts.engines.metric.normal.truncation import slacks
 from whenabouts.engines.options import Options
+from whenabouts.errors import Undecided
 
 Cut = list[int]  # arcs whose slacks must not add up to less than zero
 TOLERANCE = 1e-6  # in deviations
 ROUNDS, LARGEST_CLUSTER = 300, 2_500
+TANGLED = "Too many of them press against bounds at once."
 
 
-def binding(fit: Fit, bounds: Bounds, options: Options) -> list[Tie] | None:
-    """The bounds that hold as equalities there; None if they are too tangled to find."""
-    graph = bounds.graph
-    if not len(graph.tail):
+def binding(fit: Fit, bounds: Bounds, options: Options) -> list[Tie]:
+    """The bounds that hold as equalities there."""
+    graph, (tail, head) = bounds.graph, (bounds.graph.tail, bounds.graph.head)
+    if not len(tail):
         return []
-    slack, tolerance = (
-        slacks(fit, bounds),
-        TOLERANCE * fit.moments.sd[[graph.head, graph.tail]].sum(0),
-    )
+    slack, tolerance = slacks(fit, bounds), TOLERANCE * fit.moments.sd[[tail, head]].sum(axis=0)
     cuts: list[Cut] = []
     moved = np.zeros(graph.size)
     for _ in range(ROUNDS):
         options.check_time()
-        if not (
-            fresh := _broken(fit, graph, slack + tolerance - moved[graph.head] + moved[graph.tail])
-        ):
+        if not (fresh := _broken(fit, graph, slack + tolerance - moved[head] + moved[tail])):
             arcs = sorted({arc for cut in cuts for arc in cut})
-            limits = (
-                scaled(int(n), bounds.scale.step) for n in bounds.scale.split(graph.weight[arcs])[0]
-            )
-            return list(
-                zip(graph.head[arcs].tolist(), graph.tail[arcs].tolist(), limits, strict=True)
-            )
-        if (found := _pressed(fit, graph, slack, cuts + fresh)) is None:
-            break
-        cuts, moved = found
-    return None
+            return [(head[i], tail[i], bounds.scale.limit(graph.weight[i])[0]) for i in arcs]
+        cuts, moved = _pressed(fit, graph, slack, cuts + fresh)
+    raise Undecided(TANGLED)
 
 
 def _broken(fit: Fit, graph: Graph, slack: Floats) -> list[Cut]:
@@ -61,9 +50,7 @@ def _broken(fit: Fit, graph: Graph, slack: Floats) -> list[Cut]:
     return [between.source[cycle].tolist() for cycle in cycles]
 
 
-def _pressed(
-    fit: Fit, graph: Graph, slack: Floats, cuts: list[Cut]
-) -> tuple[list[Cut], Floats] | None:
+def _pressed(fit: Fit, graph: Graph, slack: Floats, cuts: list[Cut]) -> tuple[list[Cut], Floats]:
     """The cuts that bind the best fit under all of them, and how far that moves each point."""
     arcs = np.concatenate(cuts)
     owner = np.tile(np.repeat(np.arange(len(cuts)), list(map(len, cuts))), 2)
@@ -84,7 +71,7 @@ def _pressed(
         row[cut] = len(members[label])
         members[label].append(cut)
     if (rows := int(row.max()) + 1) > LARGEST_CLUSTER or rows * graph.size > DENSE_ENTRIES:
-        return None
+        raise Undecided(TANGLED)
     sums, covariance = np.zeros((rows, graph.size)), np.zeros((len(cuts), rows))
     np.add.at(sums, (row[owner], points), sign)
     np.add.at(covariance, owner, (fit.covariance_with_points(sums)[:, points] * sign).T)
