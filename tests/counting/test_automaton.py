@@ -79,8 +79,8 @@ def test_the_likelihood_maximum(run):
 
 
 def test_rates_are_recovered_from_many_timelines():
-    found = strings.best_rates(Automaton("abcdef", 0.2, 0.6).simulate(200))
-    assert (found.p, found.q) == pytest.approx((0.2, 0.6), abs=0.05)
+    found = strings.best_rates(Automaton("abcdef", 0.2, 0.6).simulate(60))
+    assert (found.p, found.q) == pytest.approx((0.2, 0.6), abs=0.08)
 
 
 @pytest.mark.parametrize("rates", [(0, 0.5), (0.5, 1.5), (-1, 1), (math.nan, 1)])

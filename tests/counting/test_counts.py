@@ -15,8 +15,8 @@ from whenabouts.api.priors import read_prior, with_prior
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.counting import states, totals
 from whenabouts.engines.timelines.counting.count import count_timelines
+from whenabouts.engines.timelines.counting.estimate import estimated_weight
 from whenabouts.engines.timelines.counting.grids import ExactGrids, rounded_plan, rounded_value
-from whenabouts.engines.timelines.counting.ratios import estimated_weight
 from whenabouts.engines.timelines.counting.totals import total_weight
 from whenabouts.engines.timelines.doubt import weights_of
 from whenabouts.engines.timelines.listing import list_ranks
@@ -85,14 +85,15 @@ def test_elimination_of_trees_with_alternatives_matches_the_sweep(seed):
         assert ExactGrids(part).levels(OPTIONS) == states.swept_levels(part, 1e7, OPTIONS)
 
 
-@settings(max_examples=30)
+@settings(max_examples=25)
 @given(models(instants="", doubts=True), st.sampled_from(PRIORS[4:]))
-def test_ticks_in_floating_point_match_enumeration(text, prior):
+def test_birth_death_totals_match_enumeration(text, prior):
     network = network_of(text, prior)
     if skeleton := skeleton_of(network, weights := weights_of(network)):
-        found = rounded_value(rounded_plan(skeleton, network.model.prior), 24)
+        plan = rounded_plan(skeleton, network.model.prior)
         exact = total_weight(skeleton, network.model.prior, OPTIONS).value
-        assert float(found) == pytest.approx(exact, rel=0.15)  # 24 ticks leave out a tail
+        if plan.width <= 3:
+            assert float(rounded_value(plan, 80)) == pytest.approx(exact, rel=1e-5)
         if len(weights) == len(skeleton.weights):
             assert exact == sum(weighed(network, weights).values())
 

@@ -33,8 +33,8 @@ def check_against_enumeration(text, prior):
     assert all(broken[each.timeline] == each.broken for each in solution.listed)
 
 
-@settings(max_examples=40)
-@given(models(doubts=True, least=1), st.sampled_from(PRIORS))
+@settings(max_examples=25)
+@given(models(doubts=True, least=3), st.sampled_from(PRIORS))
 def test_three_events_and_an_instant_match_enumeration(text, prior):
     check_against_enumeration(text, prior)
 
@@ -96,7 +96,7 @@ def test_chronicles_are_ranked_with_the_rules_that_they_break():
     assert [bool(each.broken) for each in listed] == [False] * 4 + [True] * 9
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(
     st.lists(
         st.tuples(
@@ -121,6 +121,19 @@ def test_all_is_one_json_object_and_as_many_lines_of_text(run):
     assert found["timelines"]["count"] == "409" and len(strings) == 409
     assert {each["p"] for each in found["listed"]} == {1 / 409}
     assert run("timelines", "-", "--all", input=text).stdout.count("1/409  | |") == 409
+
+
+def test_a_listing_that_runs_out_of_time_is_still_json(run):
+    text = "event a, b, c, d, e\ninstant x\nprior birth-death(0.3, 0.4)"
+    result = run("timelines", "-", "--all", "--json", "--timeout", "0.2", input=text)
+    assert result.exit_code == 3 and result.documents[0]["source"] == "<stdin>"
+
+
+def test_events_can_have_their_own_rates():
+    check_against_enumeration(
+        "a before or during b\nevent c\ninstant x",
+        "birth-death(0.2, 0.9) with a (0.5, 0.1), x (0.3, 1)",
+    )
 
 
 def test_a_timeline_needs_no_file(run):

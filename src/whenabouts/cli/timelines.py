@@ -70,10 +70,9 @@ def command(
     scope["only"] = None if only is None else read_names(only)
     if every:
         run(paths, partial(_listable, scope), common, stream=partial(_streamed, scope))
-    job = partial(timelines, top=top or 0, sample=sample or 0, of=given, **scope)
     if paths:
-        run(paths, job, common)
-    solution = job(free_model(given[0]))
+        run(paths, partial(timelines, top=top or 0, sample=sample or 0, of=given, **scope), common)
+    solution = timelines(free_model(given[0]), of=given, **scope)
     say(json_line(solution) if common.as_json else solution_text(solution))
     click.get_current_context().exit(solution.exit_status)
 

@@ -1,9 +1,10 @@
 """Distributions over timelines, for models with no numbers."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 from whenabouts.errors import Unusable
 
@@ -50,6 +51,11 @@ class BirthDeath:
     def rates(self, name: str) -> tuple[Chance, Chance]:
         """This thing's p and q."""
         return self._own.get(name, (self.p, self.q))
+
+    def converted(self, number: Callable[[Chance], Any]) -> "BirthDeath":
+        """The same rates as another kind of number."""
+        own = tuple((name, number(p), number(q)) for name, p, q in self.own_rates)
+        return BirthDeath(number(self.p), number(self.q), own)
 
     def check_names(self, names: Container[str]) -> None:
         if unknown := [name for name in self._own if name not in names]:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 from whenabouts.answers.timelines import Listed
 from whenabouts.engines.timelines.streaming import Bundle
+from whenabouts.errors import Undecided
 from whenabouts.report.json_lines import encoded, listed_json
 from whenabouts.report.text.timelines import around
 
 Found = Iterable[tuple[Bundle, Listed]]
 
-PIECE_CHARACTERS = 2**16
+PIECE_CHARACTERS, AT_ONCE = 2**15, 256  # small pieces stay in the processor's cache
 
 
 def text_stream(head: str, found: Found, source: str) -> Iterator[str]:
@@ -31,8 +32,12 @@ def json_stream(head: bytes, found: Found, source: str) -> Iterator[bytes]:
         return json.dumps(text, ensure_ascii=False)[1:-1] if '"' in text or "\\" in text else text
 
     yield head[:-2] + b',"listed":['
-    for place, piece in enumerate(_pieces(found, frame, ",", escaped)):
-        yield piece[place == 0 :].encode(errors="backslashreplace")
+    try:
+        for place, piece in enumerate(_pieces(found, frame, ",", escaped)):
+            yield piece[place == 0 :].encode(errors="backslashreplace")
+    except Undecided:
+        yield b'],"cut_short":true}\n'
+        raise
     yield b"]}\n"
 
 
@@ -44,14 +49,16 @@ def _pieces(
 ) -> Iterator[str]:
     """Each timeline in its frame, with `lead` before it."""
     framed = functools.lru_cache(1024)(frame)
-    parts, size = [], 0
+    parts: list[str] = []
+    size = 0
     for (beginning, endings, _), like in found:
         before, after = framed(like)
         before = lead + before + escaped(beginning)
-        if (joined := "".join(endings)) != escaped(joined):
+        if escaped(like.timeline) != like.timeline:  # every timeline holds the same names
             endings = list(map(escaped, endings))
-        parts.append(before + (after + before).join(endings) + after)
-        if (size := size + len(parts[-1])) > PIECE_CHARACTERS:
-            yield "".join(parts)
-            parts, size = [], 0
+        for first in range(0, len(endings), AT_ONCE):
+            parts += before, (after + before).join(endings[first : first + AT_ONCE]), after
+            if (size := size + len(before) + len(parts[-2])) > PIECE_CHARACTERS:
+                yield "".join(parts)
+                parts, size = [], 0
     yield "".join(parts)

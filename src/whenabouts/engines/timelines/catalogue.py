@@ -12,10 +12,10 @@ from whenabouts.answers.timelines import Count, Listed
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.counting.count import as_count, count_timelines, weigh
-from whenabouts.engines.timelines.counting.totals import Total
+from whenabouts.engines.timelines.counting.states import as_decimal
+from whenabouts.engines.timelines.counting.totals import ROUNDING, Total
 from whenabouts.engines.timelines.doubt import CONTINUUM, in_the_limit, states_ties, weights_of
 from whenabouts.engines.timelines.listing import REMEMBERED_STATES
-from whenabouts.engines.timelines.method import no_room
 from whenabouts.engines.timelines.ranking.likeliest import likeliest
 from whenabouts.engines.timelines.skeleton import skeleton_of
 from whenabouts.engines.timelines.streaming import Bundle, bundles
@@ -27,6 +27,8 @@ from whenabouts.model.network import GIVEN, Network, Weight
 from whenabouts.model.priors import BirthDeath, Continuous, Grid, Prior, Uniform
 
 Times = Sequence[int]  # of each point
+
+EXACT_THINGS = 20
 
 
 class Catalogue:
@@ -56,6 +58,7 @@ class Catalogue:
         for timeline in given:  # a slip in one is reported before any long work
             timeline.times(self.network.spans)
         if not isinstance(self._prior, Uniform | Continuous):
+            from whenabouts.engines.timelines.method import no_room
             from whenabouts.engines.timelines.support import Support
 
             if conflicts := Support(self.network, options).conflicts():
@@ -78,9 +81,17 @@ class Catalogue:
                 (each.error for each in listed), default=0.0 if count and count.exact else None
             ),
             seed=options.seed,
-            method="",
+            method=self._method() if listed else "",
             notes=tuple(dict.fromkeys(self.notes)),
         )
+
+    def _method(self) -> str:
+        """How far the probabilities can be trusted."""
+        if self.total is None:
+            return ""
+        if self.total.error < 1e-6:
+            return "Probabilities are exact to the digits shown."
+        return f"Each probability is an estimate, ± {100 * self.total.error:.2g}% of itself."
 
     @cached_property
     def count(self) -> Count | None:
@@ -142,6 +153,15 @@ class Catalogue:
             if listed.p != 0:
                 yield bundle, listed
 
+    @cached_property
+    def _rates(self) -> Prior:
+        """The prior, in decimals if fractions would be very long or are not what was given."""
+        prior, names = self._prior, self.network.spans
+        if not isinstance(prior, BirthDeath):
+            return prior
+        are_exact = all(isinstance(r, Fraction) for name in names for r in prior.rates(name))
+        return prior if are_exact and len(names) <= EXACT_THINGS else prior.converted(as_decimal)
+
     def _listed(self, times: Times) -> Listed:
         doubts, times = self.network.doubts, [*times, *[0] * (self.network.size - len(times))]
         broken = {d.statement for d in doubts if not holds(d.outcomes[d.favourite], times)}
@@ -151,11 +171,10 @@ class Catalogue:
             return listed
         ranks = self._skeleton.node_ranks(self.network, times)
         factors = [factor for formula, factor in self._skeleton.weights if holds(formula, ranks)]
-        weight = prior_weight(self._prior, self.network.spans, times, total.most_levels)
+        weight = prior_weight(self._rates, self.network.spans, times, total.most_levels)
         p = math.prod(map(Fraction, factors), start=Fraction(weight)) / total.value
         p = Fraction(in_the_limit(p)) if self._has_ties else min(p, Fraction(1))
-        if not (total.error and p):
+        error = total.error or ROUNDING * (self._rates is not self._prior)
+        if not (error and p):
             return replace(listed, p=p)
-        return replace(
-            listed, p=float(p) if p > 1e-300 else p, error=max(p * total.error, math.ulp(0))
-        )
+        return replace(listed, p=float(p) if p > 1e-300 else p, error=max(p * error, math.ulp(0)))

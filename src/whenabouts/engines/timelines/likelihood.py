@@ -62,7 +62,7 @@ def best_rates(timelines: Timeline | Iterable[Timeline]) -> Rates:
         p, q, best = float(ps[row]), float(qs[column]), float(surface[row, column])
         centre, reach = np.log([p, q]), reach / 2
     nearby = _log_surface(orders, np.array([p, p / 2]), np.array([q, q / 2]))
-    flat = nearby.ravel()[1:].max() > best - 1e-7
+    flat = nearby.ravel()[1:].max() > best - 1e-7 or min(p, q) < 10 * LOWEST_RATE
     note = "There is no single maximum: lower rates explain the timelines at least as well."
     return Rates(p, q, min(best, 0), note if flat else "")
 

@@ -21,6 +21,8 @@ def restricted(network: Network, names: Collection[str]) -> Network:
     """These things, with all the order that the statements imply among them."""
     if unknown := [name for name in names if name not in network.spans]:
         raise Unusable(f"there is no event or instant named {unknown[0]}", "Check its spelling.")
+    if not names:
+        raise Unusable("nothing is left to order", "Choose some things, or do without --linked.")
     spans = {name: span for name, span in network.spans.items() if name in names}
     kept = {point for span in spans.values() for point in span}
     ties = [kept, *(edge[:2] for edge in network.edges), *map(nodes_in, _formulas(network))]

@@ -15,7 +15,7 @@ from whenabouts.engines.timelines.sweep import Move, State, Sweep
 from whenabouts.engines.timelines.weighing import Ticks
 from whenabouts.model.priors import BirthDeath, Chance, Prior, Uniform
 
-MOST_ENDINGS = 2_000  # of one state
+MOST_ENDINGS = 10_000  # of one state
 ENDING_NODES = 40
 REMEMBERED_CHARACTERS = 2**23
 
@@ -28,7 +28,12 @@ class Kind(NamedTuple):
     chance: Chance = 1
 
     def then(self, other: "Kind") -> "Kind":
+        if other == PLAIN:
+            return self
         return Kind(self[0] + other[0], self[1] | other[1], self[2] * other[2])
+
+
+PLAIN = Kind()
 
 
 class Bundle(NamedTuple):
@@ -43,7 +48,7 @@ Endings = dict[Kind, list[str]]
 def bundles(skeleton: Skeleton, prior: Prior) -> Iterator[Bundle]:
     writer = _Writer(skeleton, prior)
     for path in paths(writer.sweep, writer.sweep.start, lambda s: writer.endings(s) is not None):
-        state, texts, kind = writer.sweep.start, ["| |"], Kind()
+        state, texts, kind = writer.sweep.start, ["| |"], PLAIN
         for move in path:
             text, step = writer.step(state[0], move.level, move.made_true)
             state, kind = move.state, kind.then(step)
@@ -66,7 +71,7 @@ class _Writer:
     def endings(self, state: State) -> Endings | None:
         """None if there are too many."""
         if state[0] == self.sweep.everything:
-            return {Kind(): [""]}
+            return {PLAIN: [""]}
         if (self.sweep.everything ^ state[0]).bit_count() > ENDING_NODES:
             return None
         if state not in self._known:

@@ -112,16 +112,23 @@ class Sweep:
             raise TooManyStates
         waiting: list[dict[State, None]] = [{} for _ in range(self.skeleton.size + 1)]
         waiting[0][self.start] = None
+        unexplored = 1
         for states in waiting:
             options.check_time()
+            before = budget
             for state in states:
                 levels = list(islice(self.levels(state[0]), int(budget) + 1))
                 if (budget := budget - len(levels) * (1 + len(state[1]) / 16)) < 0:
                     raise TooManyStates
                 moves = [move for level in levels if (move := self.step(state, level))]
                 for move in moves:
-                    waiting[move.state[0].bit_count()][move.state] = None
+                    later = waiting[move.state[0].bit_count()]
+                    unexplored += move.state not in later
+                    later[move.state] = None
                 yield state, moves
+            unexplored -= len(states)
+            if states and unexplored * (before - budget) / len(states) > 8 * budget + 100:
+                raise TooManyStates  # at this pace there is no hope
             states.clear()
 
 

@@ -5,7 +5,6 @@ A timeline's probability is its weight over the total of those that the statemen
 
 import math
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 from whenabouts.model.network import Span
@@ -24,7 +23,7 @@ def prior_weight(prior: Prior, spans: Mapping[str, Span], times: Any, most_level
     if not isinstance(prior, BirthDeath):
         return level_weight(prior, len(levels), most_levels)
     ticks, placed = Ticks(prior, spans), 0
-    weight: Chance = Fraction(1)
+    weight: Chance = 1
     for time in sorted(levels):
         weight *= ticks.chance(placed, levels[time])
         placed |= levels[time]

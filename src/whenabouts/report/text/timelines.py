@@ -44,6 +44,4 @@ def _probability(listed: Listed) -> str:
     if isinstance(listed.p, Fraction) and ratio.denominator < 10**6 and not listed.error:
         return str(ratio)
     number = Decimal(ratio.numerator) / ratio.denominator
-    text = ">0.9999" if 0.9999 < ratio < 1 else f"{number:.4g}"
-    share = Fraction(listed.error) / ratio if ratio > 1e-300 else 0
-    return f"{text} ± {100 * float(share):.2g}%" if share > 1e-4 else text
+    return ">0.9999" if 0.9999 < ratio <= 1 else f"{number:.4g}"

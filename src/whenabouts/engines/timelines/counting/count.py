@@ -32,6 +32,6 @@ def as_count(total: Total) -> Count:
 def weigh(skeleton: Skeleton, prior: Prior, options: Options) -> Total:
     if total := total_weight(skeleton, prior, options):
         return total
-    from whenabouts.engines.timelines.counting.ratios import estimated_weight
+    from whenabouts.engines.timelines.counting.estimate import estimated_weight
 
     return estimated_weight(skeleton, prior, options)

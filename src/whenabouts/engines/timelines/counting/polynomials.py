@@ -34,7 +34,7 @@ def all_timelines(parts: Repeated) -> Amount:
     if len(parts) == 1 and parts[0][1] == 1:
         return sum(parts[0][0].values())
     degree = sum(max(levels) * times for levels, times in parts)
-    grids = [(_grid_values(levels, degree), times) for levels, times in parts]
+    grids = [(_grid_values(levels, degree), times) for levels, times in parts if times]
     total: Amount = 0
     # `share` is Σⱼ (−1)^(j−k)·C(j, k), the coefficient of xᵏ in ((x − 1)^(degree+1) − 1)/(x − 2).
     share = binomial = 1

@@ -34,10 +34,11 @@ def swept_levels(part: Skeleton, budget: float, options: Options) -> Levels:
 def swept_chance(part: Skeleton, prior: BirthDeath, budget: float, options: Options) -> Fraction:
     """The expected weight of a run of the birth-death process."""
     sweep = _sweep(part)
-    rates = tuple((name, *(_number(r, part) for r in prior.rates(name))) for name in part.spans)
-    chance = functools.cache(Ticks(replace(prior, own_rates=rates), part.spans).chance)
+    own = tuple((name, *prior.rates(name)) for name in part.spans)
+    rates = replace(prior, own_rates=own).converted(lambda rate: _number(rate, part))
+    chance = functools.cache(Ticks(rates, part.spans).chance)
     totals: dict[State, Any] = {sweep.start: 1}
-    for state, moves in sweep.explore(budget / (1 + len(rates) / 4), options):
+    for state, moves in sweep.explore(budget / (1 + len(own) / 4), options):
         here = totals.pop(state)
         if state[0] == sweep.everything:
             return Fraction(here)

@@ -24,7 +24,7 @@ from whenabouts.model.priors import BirthDeath, Continuous, Grid, Prior, Uniform
 # Budgets are in moves of the sweep and in table cells, not seconds, so that results repeat.
 SHORT_SWEEP, LONG_SWEEP = 4_000, 1_500_000
 QUICK_CELLS, EXACT_CELLS, ROUNDED_CELLS = 1e9, 1.5e10, 2e9
-EXACT_TERMS = 2e7  # of the final sum: its terms times their degree
+EXACT_TERMS = 4e7  # of the final sum: its terms times their degree
 ROUNDING = 1e-9  # a bound on the relative error of floating point and of tails left out
 
 

@@ -20,7 +20,7 @@ from whenabouts.model.priors import BirthDeath, Prior, Uniform
 Ranks = tuple[int, ...]
 
 DRAWS, STARTS, IDLE_PASSES = 512, 8, 3
-CELLS_A_MOVE, MOVES = 2**17, 6_000
+CELLS_A_MOVE, MOVES = 2**14, 4_000
 TIE = 1e-9
 
 
@@ -110,7 +110,7 @@ class _Climber:
         tried = np.append(
             others[: CELLS_A_MOVE // len(ranks) + self.count], 0
         )  # the last stays put
-        matrix = np.repeat(3 * np.array(ranks)[:, None] + 2, len(tried), axis=1)
+        matrix = np.repeat(3 * np.array(ranks, np.uint16)[:, None] + 2, len(tried), axis=1)
         matrix[list(span)] = places[:, tried]
         matrix = _dense(matrix)
         scores = gains[tried] + self._by_prior(matrix)
@@ -148,8 +148,10 @@ class _Climber:
 
 def _dense(times: NDArray[np.integer]) -> NDArray[np.intp]:
     """Each column as ranks from 0, with none skipped."""
-    order = times.argsort(axis=0)
-    rises = np.diff(np.take_along_axis(times, order, 0), axis=0, prepend=times.min() - 1) > 0
+    order = times.argsort(axis=0, kind="stable")
+    rises = (
+        np.diff(np.take_along_axis(times, order, 0), axis=0, prepend=times.min(axis=0)[None]) > 0
+    )
     ranks = np.empty(times.shape, np.intp)
-    np.put_along_axis(ranks, order, rises.cumsum(axis=0) - 1, 0)
+    np.put_along_axis(ranks, order, rises.cumsum(axis=0), 0)
     return ranks

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count as serial_numbers
 from typing import Any
 
@@ -59,9 +58,7 @@ def best_paths(skeleton: Skeleton, prior: Prior, count: int, options: Options) -
 def _step_chance(skeleton: Skeleton, prior: Prior) -> Callable[[int, Move], Any]:
     if not isinstance(prior, BirthDeath):
         return lambda placed, move: 1
-    rates = ((name, *prior.rates(name)) for name in skeleton.spans)
-    rounded = replace(prior, own_rates=tuple((n, float(p), float(q)) for n, p, q in rates))
-    ticks = Ticks(rounded, skeleton.spans)
+    ticks = Ticks(prior.converted(float), skeleton.spans)
     return lambda placed, move: ticks.chance(placed, move.level)
 
 
