@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -12,8 +12,9 @@ from whenabouts.engines.timelines.counting.polynomials import Repeated, all_time
 from whenabouts.engines.timelines.counting.states import swept_chance, swept_levels
 from whenabouts.engines.timelines.skeleton import Skeleton, renumbered, skeleton_of
 from whenabouts.engines.timelines.sweep import TooManyStates
+from whenabouts.engines.timelines.weighing import log_of, prior_weight
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import AnyOf, Bound, Formula, all_of, bounds_in, negation
+from whenabouts.model.formulas import AnyOf, Bound, Formula, all_of, bounds_in, holds, negation
 from whenabouts.model.model import Model
 from whenabouts.model.network import GIVEN, Doubt, Edge, Network, Weight
 from whenabouts.model.priors import BirthDeath, Chance, Continuous, Grid, Prior, Uniform
@@ -55,15 +56,18 @@ def states_ties(weights: Iterable[Weight]) -> bool:
     return any(not 1 / FINITE < weight.factor < FINITE for weight in weights)
 
 
+def log_weight(skeleton: Skeleton, prior: Prior, times: Sequence[int]) -> float:
+    """Of one consistent timeline, to compare with others."""
+    prior = Grid(CONTINUUM) if isinstance(prior, Continuous) else prior
+    factors = [factor for formula, factor in skeleton.weights if holds(formula, times)]
+    own = prior_weight(prior, skeleton.spans, times, 0) or math.ulp(0)  # a float may underflow
+    return sum(map(log_of, [own, *factors]))
+
+
 def on_grid_of(size: int, factor: Chance) -> Fraction:
     """A factor of continuous time, as it is on a fine grid: each tie is worth the grid's size."""
-    ties = round(logarithm(factor) / logarithm(CONTINUUM))
+    ties = round(log_of(factor) / log_of(CONTINUUM))
     return Fraction(factor) * Fraction(size, CONTINUUM) ** ties
-
-
-def logarithm(number: Chance) -> float:
-    ratio = Fraction(number)  # which may be beyond the range of a float
-    return math.log(ratio.numerator) - math.log(ratio.denominator) if ratio else -math.inf
 
 
 def in_the_limit(chance: Chance) -> Chance:

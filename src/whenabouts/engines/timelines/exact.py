@@ -43,7 +43,7 @@ def exact_findings(request: Request) -> Findings | None:
     ranks, kind, each = census
     chances = [_sum(each, np.bincount(kind[_where(f, ranks)])) for f in request.formulas]
     spans = list(request.skeleton.spans.values())
-    shares = _shares(spans, ranks, census.rounded()) if request.pairs else None
+    shares = _shares(spans, ranks, census.rounded()) if request.pairs is not None else None
     best = max(range(len(each)), key=each.__getitem__)
     likeliest = ranks[:, np.argmax(kind == best)].tolist()
     return Findings(chances, [0.0] * len(chances), shares, 0.0, likeliest, each[best])
@@ -70,7 +70,7 @@ def _most_timelines(request: Request) -> int:
     rows = sum(1 for formula in formulas for _ in bounds_in(formula))
     if len(skeleton.spans) <= 5 and rows <= 200 and not isinstance(request.prior, BirthDeath):
         return FIVE_FREE_EVENTS
-    rows += skeleton.size + request.pairs * math.comb(len(skeleton.spans), 2)
+    rows += skeleton.size + (request.pairs is not None) * math.comb(len(skeleton.spans), 2)
     return CELLS // (1 + rows + skeleton.size**2 // 50)
 
 

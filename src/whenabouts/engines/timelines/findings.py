@@ -16,14 +16,14 @@ class Request(NamedTuple):
     skeleton: Skeleton
     prior: Prior
     formulas: Sequence[Formula] = ()  # on the skeleton's nodes
-    pairs: bool = False
+    pairs: NDArray[np.uint16] | None = None  # if wanted, masks with all their possible relations
     likeliest: bool = False
 
 
 class Findings(NamedTuple):
     chances: Sequence[Probability]  # of each formula
     errors: Sequence[float]
-    shares: NDArray[np.float64] | None = None  # [pair, relation]
+    shares: NDArray[np.float64] | None = None  # [pair, relation]; if sampled, 0 for decided pairs
     error: float = 0.0  # the largest standard error
     likeliest: Sequence[int] | None = None  # a time for each node
     likeliest_chance: Probability | None = None

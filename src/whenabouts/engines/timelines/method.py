@@ -1,12 +1,15 @@
 """Sentences on what the probabilities mean and how they were found."""
 
-from whenabouts.engines.timelines.findings import Findings
 from whenabouts.model.network import Network
 from whenabouts.model.priors import BirthDeath, Continuous, Grid
 
 
-def method_of(network: Network, found: Findings) -> str:
-    how = f"Sampled from {found.draws:,} timelines." if found.draws else "Exact."
+def method_of(network: Network, draws: int) -> str:
+    how = f"Sampled from {draws:,} timelines." if draws else "Exact."
+    return f"{how} {meaning_of(network)}"
+
+
+def meaning_of(network: Network) -> str:
     weighed = ", weighted by the doubts" if network.doubts or network.weights else ""
     match network.model.prior:
         case Continuous():
@@ -17,7 +20,7 @@ def method_of(network: Network, found: Findings) -> str:
             meaning = "probabilities under the birth-death prior, given the statements"
         case _:
             meaning = f"shares of the consistent timelines{weighed}, not predictions"
-    return f"{how} Figures are {meaning}."
+    return f"Figures are {meaning}."
 
 
 def no_room(network: Network) -> str:

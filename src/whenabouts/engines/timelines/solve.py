@@ -1,6 +1,7 @@
 """The main job for a consistent model with no numbers: how probable each ordering is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -13,9 +14,9 @@ from whenabouts.answers.timelines import Listed
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.doubt import states_ties, weights_of
-from whenabouts.engines.timelines.exact import exact_findings
 from whenabouts.engines.timelines.findings import Findings, Request
 from whenabouts.engines.timelines.method import method_of, no_room
+from whenabouts.engines.timelines.routing import findings_for
 from whenabouts.engines.timelines.skeleton import renumbered, skeleton_of
 from whenabouts.engines.timelines.strings.timeline import Timeline
 from whenabouts.engines.timelines.support import Support
@@ -24,11 +25,9 @@ from whenabouts.model.formulas import Formula, holds
 from whenabouts.model.network import Doubt, Gap, Network, Query
 from whenabouts.model.priors import Uniform
 
-Chances = Mapping[Formula, tuple[Probability, float]]  # each with its standard error
-Masks = NDArray[np.uint16] | None  # each pair's possible relations, where they are sampled
+Chances = dict[Formula, tuple[Probability, float]]  # each with its standard error
 
 NEARLY_ONE = 1 - 2**-53
-STRAY_TIE = 1e-4  # in continuous time, a tie drawn less often than this is an accident of rounding
 
 
 def solve_timelines(network: Network, options: Options) -> Solution:
@@ -40,48 +39,42 @@ def solve_timelines(network: Network, options: Options) -> Solution:
     doubts = network.doubts if options.times else ()
     asked = [q.target for q in network.queries if not isinstance(q.target, Gap | None)]
     wanted = dict.fromkeys([*asked, *(outcome for doubt in doubts for outcome in doubt.outcomes)])
-    settled = {formula: support.order.settles(formula) for formula in wanted}
-    unsettled = [formula for formula in wanted if settled[formula] is None]
-    pairs = options.wants_pairs(len(network.spans))
-    found, possible, notes = Findings((), ()), None, []
-    if unsettled or pairs or doubts:
-        skeleton = skeleton_of(network, weights)
-        assert skeleton is not None, "the network is consistent"
-        node = skeleton.point_ranks(network, range(skeleton.size))
-        formulas = [renumbered(formula, node) for formula in unsettled]
-        request = Request(skeleton, network.model.prior or Uniform(), formulas, pairs, bool(doubts))
-        if (exact := exact_findings(request)) is not None:
-            found = exact
-        else:
-            settled |= {formula: support.settles(formula) for formula in asked}
-            try:
-                if pairs or doubts or None in settled.values():
-                    possible = support.relations() if pairs else None
-                    from whenabouts.engines.timelines.sampling.estimate import sampled_findings
+    # With alternatives, sampling may fail where a search can still settle a question.
+    searched = set(asked) if network.choices else ()
+    settled = {f: (support if f in searched else support.order).settles(f) for f in wanted}
+    chances: Chances = {
+        f: (Fraction(is_so), 0.0) for f, is_so in settled.items() if is_so is not None
+    }
+    formulas = [formula for formula in wanted if formula not in chances]
+    pairs = support.loose_relations if options.wants_pairs(len(network.spans)) else None
+    solution = Solution(network.model, error=0.0, method=method_of(network, 0))
+    try:
+        if formulas or doubts or pairs is not None:
+            skeleton = skeleton_of(network, weights)
+            assert skeleton is not None, "the network is consistent"
+            node = skeleton.point_ranks(network, range(skeleton.size))
+            on_nodes = [renumbered(formula, node) for formula in formulas]
+            prior = network.model.prior or Uniform()
+            found = findings_for(Request(skeleton, prior, on_nodes, pairs, bool(doubts)), options)
+            for formula, p, error in zip(formulas, found.chances, found.errors, strict=True):
+                chances[formula] = _guarded(formula, p, error, support)
+            solution = _solution(network, found, support)
+            if doubts and found.likeliest is not None:
+                solution = replace(
+                    solution,
+                    doubted=tuple(_doubted(network, doubt, chances) for doubt in doubts),
+                    listed=(_listed(network, [found.likeliest[n] for n in node], found),),
+                    listed_optimal=not found.draws,
+                )
+    except Undecided as reason:
+        solution = Solution(network.model, "undecided", notes=(str(reason),))
+    return replace(solution, answers=tuple(_answer(query, chances) for query in network.queries))
 
-                    found = sampled_findings(request, options, possible)
-            except Undecided as reason:
-                notes.append(str(reason))
-    chances = {f: (Fraction(value), 0.0) for f, value in settled.items() if value is not None}
-    for formula, p, error in zip(unsettled, found.chances, found.errors, strict=False):
-        chances.setdefault(formula, _guarded(formula, p, error, support))
-    answers = tuple(_answer(query, chances) for query in network.queries)
-    if notes:
-        return Solution(network.model, "undecided", answers=answers, notes=tuple(notes))
-    listed = ()
-    if doubts and found.likeliest is not None:
-        listed = (_likeliest(network, [found.likeliest[n] for n in node], found.likeliest_chance),)
-    return Solution(
-        network.model,
-        relations=_table(network, found, support, possible),
-        doubted=tuple(_doubted(network, doubt, chances) for doubt in doubts),
-        answers=answers,
-        listed=listed,
-        error=found.error,
-        seed=options.seed,
-        method=method_of(network, found),
-        listed_optimal=not found.draws if listed else None,
-    )
+
+def _solution(network: Network, found: Findings, support: Support) -> Solution:
+    table = None if found.shares is None else _table(network, found.shares, found.draws, support)
+    method = method_of(network, found.draws)
+    return Solution(network.model, relations=table, error=found.error, method=method)
 
 
 def _guarded(
@@ -113,23 +106,20 @@ def _doubted(network: Network, doubt: Doubt, chances: Chances) -> Doubted:
     return Doubted(quote, doubt.chances[favourite], outcomes[favourite], others)
 
 
-def _likeliest(network: Network, times: Sequence[int], p: Probability | None) -> Listed:
+def _listed(network: Network, times: Sequence[int], found: Findings) -> Listed:
     broken = (d.statement for d in network.doubts if not holds(d.outcomes[d.favourite], times))
-    quotes = verdict.quoted(network, tuple(broken))
-    return Listed(str(Timeline.from_times(network.spans, times)), p, broken=quotes)
+    timeline, quotes = (
+        Timeline.from_times(network.spans, times),
+        verdict.quoted(network, (*broken,)),
+    )
+    return Listed(str(timeline), found.likeliest_chance, broken=quotes)
 
 
 def _table(
-    network: Network, found: Findings, support: Support, possible: Masks
-) -> RelationTable | None:
-    if (shares := found.shares) is None:
-        return None
+    network: Network, shares: NDArray[np.float64], draws: int, support: Support
+) -> RelationTable:
     names = tuple(network.spans)
-    if possible is None:
-        uncertain = np.count_nonzero(shares, axis=1) > 1
-        shares[uncertain] = np.minimum(shares[uncertain], NEARLY_ONE)
-        return RelationTable(names, shares)
-    if support.has_stray_ties:
-        drawn = (shares > STRAY_TIE) @ (1 << np.arange(shares.shape[1]))
-        possible &= support.untied_relations() | drawn.astype(np.uint16)
-    return RelationTable.estimated(names, shares, possible)
+    if not draws:
+        is_certain = np.count_nonzero(shares, axis=1, keepdims=True) == 1
+        return RelationTable(names, np.where(is_certain, shares > 0, shares.clip(max=NEARLY_ONE)))
+    return RelationTable.estimated(names, shares, support.relations(shares))

@@ -7,6 +7,8 @@ Continuous time rules out the ties that nothing states.
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +26,15 @@ from whenabouts.engines.timelines.ticks import (
 )
 from whenabouts.model.axis import Axis
 from whenabouts.model.formulas import Bound, Formula, negation
+from whenabouts.model.lowering.relations import relation_formula
 from whenabouts.model.network import Choice, Edge, Network
 from whenabouts.model.priors import Continuous
-from whenabouts.model.relations import ENDPOINT_PAIRS
+from whenabouts.model.relations import ENDPOINT_PAIRS, relation_between
+
+if TYPE_CHECKING:
+    from whenabouts.engines.search.solver import Search
+
+STRAY_TIE = 1e-4  # in continuous time, a tie drawn less often than this is an accident of rounding
 
 
 class Support:
@@ -35,15 +43,15 @@ class Support:
         self._limits = tick_limits(network)
         self._read: Callable[[Bound], Bound] = lambda bound: bound
         self.network = network  # with only the timelines that have a probability
-        self.has_stray_ties = False  # which `network` allows, though they have no probability
+        self._has_stray_ties = False  # which `network` allows, though they have no probability
         if self._limits:
             self._read = in_ticks
             ticked = self._rewritten(in_ticks)
             self.network = replace(ticked, axis=Axis(), edges=ticked.edges + self._limits)
         elif isinstance(network.model.prior, Continuous):
             untied = self._rewritten(self._untied)
-            self.has_stray_ties = ties_stated or not verdict.is_consistent(untied, options)
-            if not self.has_stray_ties:
+            self._has_stray_ties = ties_stated or not verdict.is_consistent(untied, options)
+            if not self._has_stray_ties:
                 self.network, self._read = untied, self._untied
 
     def conflicts(self) -> list[tuple[int, ...]]:
@@ -66,21 +74,38 @@ class Support:
                 return value
         return None
 
-    def relations(self) -> NDArray[np.uint16]:
-        """Each pair's mask of the relations that it can have."""
-        spans = self._stated.spans.values()
+    @cached_property
+    def loose_relations(self) -> NDArray[np.uint16]:
+        """Each pair's mask of the relations that the edges alone allow."""
+        return possible_relations(self.order, self._stated.spans.values())
+
+    def relations(self, drawn: NDArray[np.float64]) -> NDArray[np.uint16]:
+        """Each pair's mask of the relations that it can have, given each one's share of draws."""
         network = self._stated if self._limits else self.network
+        masks = self.loose_relations
         if network.choices:
-            from whenabouts.engines.search.solver import Search
+            masks = _search(network, self._options).possible_relations(network.spans.values())
+        if self._limits:
+            masks = fitting_relations(self.network, masks)
+            return self._proved(masks, _masks_of(drawn > 0)) if network.choices else masks
+        if isinstance(network.model.prior, Continuous):
+            stated_ties = _masks_of((drawn > STRAY_TIE) & self._has_stray_ties)
+            return masks & (self._untied_relations() | stated_ties)
+        return masks
 
-            masks = Search(network, self._options).possible_relations(spans)
-        else:
-            masks = possible_relations(self.order, spans)
-        if self._read == self._untied:
-            masks &= self.untied_relations()
-        return fitting_relations(self.network, masks) if self._limits else masks
+    def _proved(self, masks: NDArray[np.uint16], seen: NDArray[np.uint16]) -> NDArray[np.uint16]:
+        """A relation may suit the alternatives, and fit in the ticks, and yet not do both."""
+        search = _search(self.network, self._options)
+        seen = np.where(masks & (masks - 1), seen & masks, masks)
+        for pair, (a, b) in enumerate(combinations(self.network.spans.values(), 2)):
+            while unseen := int(masks[pair] & ~seen[pair]):
+                times = search.witness(_mapped(relation_formula(a, unseen, b), in_ticks))
+                if times is None:
+                    break
+                seen[pair] |= 1 << relation_between(*(times[point] for point in a + b))
+        return seen
 
-    def untied_relations(self) -> NDArray[np.uint16]:
+    def _untied_relations(self) -> NDArray[np.uint16]:
         """For each pair, the relations that need no ties but those that the edges force."""
         a, b = pair_ends(self._stated)
         group = np.array(self.order.group)
@@ -101,6 +126,16 @@ class Support:
         edges = tuple(Edge(*read(Bound(*edge[:4])), edge.statement) for edge in network.edges)
         choices = tuple(Choice(_mapped(f, read), statements) for f, statements in network.choices)
         return replace(network, edges=edges, choices=choices)
+
+
+def _search(network: Network, options: Options) -> "Search":
+    from whenabouts.engines.search.solver import Search
+
+    return Search(network, options)
+
+
+def _masks_of(held: NDArray[np.bool_]) -> NDArray[np.uint16]:
+    return held @ (1 << np.arange(held.shape[1], dtype=np.uint16))
 
 
 def _mapped(formula: Formula, read: Callable[[Bound], Bound]) -> Formula:

@@ -22,7 +22,7 @@ Batch = tuple[Slots, NDArray[np.bool_]]  # [row, draw, lane], and whether [draw,
 
 
 class Lanes:
-    """What all chains share. `work` counts rows of lanes updated: a clock that runs the same twice."""
+    """What all chains share. `work` counts rows updated: a clock that runs the same twice."""
 
     is_thinned = False
 
@@ -33,6 +33,10 @@ class Lanes:
 
     def draw(self, rows: NDArray[np.int32], count: int) -> Batch:
         raise NotImplementedError
+
+    def favourites(self) -> Slots:
+        """`[node, lane]`: consistent timelines among which to look for the likeliest."""
+        return self.slots[: self.lattice.size]
 
     def _seed(self) -> int:
         return int(self.random.integers(2**63))
@@ -62,7 +66,7 @@ class Chains(Lanes):
             sweeps = self._pilot()
         self._refresh()
         self._between = np.minimum(sweeps, UNTHINNED)
-        self._sweeps = (sweeps + sweeps // 2 if thin else self._between).copy()
+        self._sweeps = (sweeps + sweeps // 4 if thin else self._between).copy()
         self._sweeps[np.setdiff1d(range(len(sweeps)), [lattice.part[n] for n in wanted])] = 0
         self._between[self._sweeps > 0] = 0
         self.is_thinned &= thin
@@ -89,7 +93,7 @@ class Chains(Lanes):
             self._sizes = np.diff(ends[:, 1] + 2 * ends[:, 4], prepend=0)
 
     def _pilot(self) -> NDArray[np.int32]:
-        """Sweep each part until it has forgotten where it was, and say how many sweeps that took."""
+        """Sweep each part until it has forgotten where it was, and count the sweeps it took."""
         before, limit = self.slots.copy(), self.work + PILOT_WORK
         taken = np.zeros(len(self._parts), np.int32)
         resemblance = np.ones(len(taken), np.float32)

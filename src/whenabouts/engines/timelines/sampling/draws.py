@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.engines.options import Options
+from whenabouts.engines.timelines.cases import cases_of
 from whenabouts.engines.timelines.doubt import weights_of
 from whenabouts.engines.timelines.exact import census_of
 from whenabouts.engines.timelines.findings import Request
@@ -34,11 +35,20 @@ def draw_timelines(network: Network, count: int, options: Options) -> NDArray[np
 
 def draw_nodes(skeleton: Skeleton, prior: Prior, count: int, options: Options) -> Slots:
     """`[node, draw]`, for a skeleton that has a timeline under this prior."""
-    if (census := census_of(Request(skeleton, prior))) is None:
+    random = np.random.default_rng(options.seed)
+    if (census := census_of(Request(skeleton, prior))) is not None:
+        chances = census.rounded()
+        drawn = random.choice(len(chances), count, p=chances / chances.sum())
+        return census.ranks[:, drawn].astype(np.int32)
+    if not (cases := cases_of(skeleton, prior, options)):
         return _from_chains(Lattice(skeleton, prior), count, options)
-    random, chances = np.random.default_rng(options.seed), census.rounded()
-    drawn = random.choice(len(chances), count, p=chances / chances.sum())
-    return census.ranks[:, drawn].astype(np.int32)
+    counts = random.multinomial(count, [float(case.share) for case in cases]).tolist()
+    found = [
+        _from_chains(Lattice(case.skeleton, prior), some, options)[list(case.node)]
+        for case, some in zip(cases, counts, strict=True)
+        if some
+    ]
+    return random.permutation(np.hstack(found), axis=1)
 
 
 def _from_chains(lattice: Lattice, count: int, options: Options) -> Slots:

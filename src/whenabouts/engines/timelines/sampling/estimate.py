@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.engines.options import Options
+from whenabouts.engines.timelines.doubt import log_weight
 from whenabouts.engines.timelines.findings import Findings, Request
 from whenabouts.engines.timelines.sampling.chains import Chains, Lanes
 from whenabouts.engines.timelines.sampling.factors import priced
@@ -17,21 +19,19 @@ from whenabouts.engines.timelines.sampling.tallies import Summary, Tallies
 from whenabouts.engines.timelines.sampling.tempering import TemperedChains
 from whenabouts.engines.timelines.skeleton import nodes_in, renumbered
 from whenabouts.errors import Undecided
+from whenabouts.model.priors import Uniform
 
 BATCH = 32  # draws from each lane between two fresh grids
 BATCH_CELLS = 2**26
 PATIENCE = 3e9  # in `Lanes.work`, about two minutes, at the default error and with no timeout
 
 
-def sampled_findings(
-    request: Request, options: Options, possible: NDArray[np.uint16] | None
-) -> Findings:
-    """`possible` has each pair's mask, if the pairs are wanted; decided ones are not tallied."""
+def sampled_findings(request: Request, options: Options) -> Findings:
     lattice = Lattice(request.skeleton, request.prior)
     ends = table([], 4)
-    if possible is not None:
+    if request.pairs is not None:
         pairs = DistinctPairs(lattice)
-        tallied = pairs.open(possible)
+        tallied = pairs.open(request.pairs)
         ends = pairs.ends[tallied]
     is_wanted = np.zeros(lattice.size, np.bool_)
     is_wanted[ends] = is_wanted[[n for f in request.formulas for n in nodes_in(f)]] = True
@@ -41,11 +41,8 @@ def sampled_findings(
     formulas = [renumbered(formula, number) for formula in request.formulas]
     watched = rivals(chains, rows) if len(ends) else table([], 2)
     tallies, summary = converged(chains, rows, Tallies(formulas, row_of[ends], watched), options)
-    shares = None if possible is None else pairs.spread(tallied, tallies.shares())
-    likeliest = None
-    if request.likeliest:
-        is_tempered = isinstance(chains, TemperedChains)
-        likeliest = chains.likeliest() if is_tempered else chains.slots[:, 0].tolist()
+    shares = None if request.pairs is None else pairs.spread(tallied, tallies.shares())
+    likeliest = _likeliest(chains) if request.likeliest else None
     return Findings(
         summary.chances, summary.errors, shares, summary.error, likeliest, None, tallies.draws
     )
@@ -86,11 +83,20 @@ def converged(
             tallies.clear()
             done, goal, spent = 0, 2 * goal, chains.work
         else:
-            goal = math.ceil(min(needed, 6 * done))
+            # An early estimate of the need is rough, so go only most of the way on it.
+            goal = math.ceil(needed if needed < 1.5 * done else min(0.75 * needed, 6 * done))
         # While lanes disagree, their error says little until they have had a fair chance.
         hopeless = (summary.mixed or chains.work > patience / 30) and pace * needed > 2 * patience
         if hopeless or chains.work + pace * (goal - done) > 2 * patience:
             raise Undecided(_shortfall(summary))
+
+
+def _likeliest(chains: Lanes) -> list[int]:
+    lattice = chains.lattice
+    best, *others = chains.favourites().T[: 1 + 20_000 // lattice.size**2].tolist()
+    if not others or isinstance(lattice.prior, Uniform):
+        return best
+    return max([best, *others], key=partial(log_weight, lattice.skeleton, lattice.prior))
 
 
 def _shortfall(summary: Summary) -> str:

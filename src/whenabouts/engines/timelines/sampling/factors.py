@@ -1,4 +1,4 @@
-"""Choices and weights as programs that count a formula's faults, and the moves that they call for."""
+"""Choices and weights as programs that count a formula's faults, and the moves they call for."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whenabouts.engines.timelines.doubt import logarithm
 from whenabouts.engines.timelines.sampling.lattice import Table, table
 from whenabouts.engines.timelines.sampling.moves import Move, together
 from whenabouts.engines.timelines.sampling.shifts import ALL, ALL_OF_ROW, ANY, ANY_OF_ROW, FIRST
 from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
+from whenabouts.engines.timelines.weighing import log_of
 from whenabouts.model.formulas import AllOf, Bound, Formula, conjuncts, negation
 
 Priced = list[tuple[Formula, float]]  # what it costs to break each formula; 0 marks a choice
@@ -26,7 +26,7 @@ class Factors(NamedTuple):
 
 
 def priced(skeleton: Skeleton) -> Priced:
-    logs = [(formula, logarithm(factor)) for formula, factor in skeleton.weights if factor != 1]
+    logs = [(formula, log_of(factor)) for formula, factor in skeleton.weights if factor != 1]
     soft = [(formula if log > 0 else negation(formula), abs(log)) for formula, log in logs if log]
     return [*((choice, 0.0) for choice in skeleton.choices), *soft]
 

@@ -37,13 +37,13 @@ def glide(
                         for lane in range(lanes):
                             here[lane] = whole(low[lane] + high[lane] + rise - drop - here[lane])
                         continue
-                    # The salt alone makes each lane's number fresh; the pool sets lanes apart.
+                    # The salt alone makes each lane's number fresh; the rest sets lanes apart.
                     seed = seed * 6364136223846793005 + 1442695040888963407
-                    salt = np.int16(seed >> 49 & 0x7FFF)
-                    pool = noise[seed >> 36 & 0xFFF :]
+                    salt, odd = seed >> 49, seed >> 34 | 1
+                    pool = noise[seed >> 22 & 0xFFF :]
                     for lane in range(lanes):
                         twice = whole(2 * (high[lane] - low[lane] + 1 - rise - drop))
-                        step = twice * np.int64(np.int16(pool[lane] ^ salt)) >> 16
+                        step = twice * np.int64(np.int16(pool[lane] * odd + salt & 0x7FFF)) >> 16
                         here[lane] = whole(low[lane] + rise + step)
         for row in range(len(rows)):
             source, target = slots[rows[row]], out[row, draw]

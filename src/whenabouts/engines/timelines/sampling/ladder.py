@@ -24,16 +24,28 @@ def heat_at(rungs: NDArray[np.float64]) -> Heat:
     return np.array([strength, sharpness, hardness], np.float32)
 
 
-def next_rung(rung: float, cost_at: Callable[[Heat], NDArray[np.float32]]) -> tuple[float, float]:
-    """The highest rung that overlaps this one, and by how much the log of its total is lower."""
+def stops(least_share: float) -> list[float]:
+    """Rungs that a ladder must have, given the least share of a price that one fault costs.
+
+    A long step could look harmless only because no lane has yet found what it favours.
+    """
+    sharpness = np.geomspace(least_share, 1, 1 + round(-3.5 * np.log(least_share)))
+    rungs = FULL_STRENGTH + (1 - FULL_STRENGTH) * np.sqrt(sharpness)
+    return sorted({FULL_STRENGTH / 2, FULL_STRENGTH, *rungs.tolist(), 0.95, 1.0})
+
+
+def next_rung(
+    rung: float, stop: float, cost_at: Callable[[Heat], NDArray[np.float32]]
+) -> tuple[float, float]:
+    """The highest rung up to `stop` that overlaps this one, and how much lower its log total is."""
     base = cost_at(heat_at(np.full(LANES, rung)))
-    low, high, trial = rung, 1.0, 1.0
+    low, high, trial = rung, stop, stop
     for _ in range(12):
         rise = (cost_at(heat_at(np.full(LANES, trial))) - base).astype(float)
         weights = np.exp(rise.min() - rise)
         fits = weights.sum() ** 2 >= OVERLAP * LANES * (weights**2).sum()
         found = trial, rise.min() - np.log(weights.mean())
-        if trial == 1 and (fits or rung > 0.95):
+        if trial == stop and (fits or stop == 1):
             break
         low, high = (trial, high) if fits else (low, trial)
         trial = (low + high) / 2
@@ -41,7 +53,7 @@ def next_rung(rung: float, cost_at: Callable[[Heat], NDArray[np.float32]]) -> tu
 
 
 class Ladder:
-    """A lane keeps its direction until a step is refused, and spends about half its time on top."""
+    """A lane keeps its direction until a step is refused, which gets it from end to end sooner."""
 
     def __init__(
         self, rungs: list[float], offsets: list[float], start: NDArray[np.intp],
@@ -52,6 +64,7 @@ class Ladder:
         self._rung, self._direction = start, random.choice([-1, 1], LANES)
         self._accepted, self._tried = np.zeros((2, 2 * self._top))  # down and up, at each step
         self._steps, self._next_review = 0, 8
+        self.linger = 1  # how many times longer a lane stays on top than on another rung
 
     def heat(self) -> Heat:
         return self._heats.take(self._rung, axis=1)
@@ -72,7 +85,7 @@ class Ladder:
         way = (2 * step + up)[exists]
         self._accepted += np.bincount(way, chance[exists], len(self._tried))
         self._tried += np.bincount(way, minlength=len(self._tried))
-        moved = self._random.random(LANES) * np.where(self.at_top(), self._top, 1) < chance
+        moved = self._random.random(LANES) * np.where(self.at_top(), self.linger, 1) < chance
         self._rung = self._rung + self._direction * moved
         self._direction = np.where(moved, self._direction, -self._direction)
         self._steps += 1

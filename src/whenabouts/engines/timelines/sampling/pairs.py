@@ -19,7 +19,7 @@ class DistinctPairs:
         kinds = _interchangeable(lattice, list(dict.fromkeys(spans)))
         kind_of = {span: kind for kind, alike in enumerate(kinds) for span in alike}
         kind = np.array([kind_of[span] for span in spans], np.int32)
-        # Row (i, j), i < j, is the first of kind i with the first of kind j; (i, i), with the second.
+        # Two kinds are tallied by their first things, and one kind by its first two.
         first, second = np.triu_indices(len(kinds))
         leaders, deputies = (np.array([alike[:2][i] for alike in kinds], np.int32) for i in (0, -1))
         others = np.where((first == second)[:, None], deputies[second], leaders[second])
@@ -36,7 +36,7 @@ class DistinctPairs:
         return np.flatnonzero(needed.any(axis=0))
 
     def spread(self, rows: NDArray[np.intp], shares: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The shares of every pair, from those of these rows. Decided pairs get no meaningful ones."""
+        """The shares of every pair, from those of these rows. A decided pair's mean nothing."""
         both = np.zeros((2, len(self.ends), len(NAMES)))
         both[0, rows], both[1, rows] = shares, shares[:, ::-1]
         return both.reshape(-1, len(NAMES)).take(self._rows, axis=0)

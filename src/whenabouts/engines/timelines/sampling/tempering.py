@@ -8,22 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.engines.options import Options
-from whenabouts.engines.timelines.doubt import logarithm
 from whenabouts.engines.timelines.sampling import gibbs, noise, shifts
 from whenabouts.engines.timelines.sampling.chains import Batch, Lanes
 from whenabouts.engines.timelines.sampling.factors import Priced, moves_for, programs
-from whenabouts.engines.timelines.sampling.ladder import UNBREAKABLE, Ladder, heat_at, next_rung
-from whenabouts.engines.timelines.sampling.lattice import Lattice, table
+from whenabouts.engines.timelines.sampling.ladder import (
+    UNBREAKABLE,
+    Ladder,
+    heat_at,
+    next_rung,
+    stops,
+)
+from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, table
 from whenabouts.engines.timelines.sampling.moves import subtrees, tabulated
 from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.engines.timelines.skeleton import nodes_in
-from whenabouts.engines.timelines.weighing import prior_weight
 from whenabouts.errors import Undecided
 from whenabouts.jit import compiled
-from whenabouts.model.priors import BirthDeath, Uniform
+from whenabouts.model.priors import BirthDeath
 
 SWEEPS_A_RUNG = 8  # while the ladder is built
 MOST_RUNGS = 100
+SETTLING = 16  # sweeps for each rung, in which lanes roam the whole ladder before any is counted
 COOLING = np.geomspace(1, 6, 120)  # what prices are multiplied by, in search of the best timeline
 
 
@@ -55,8 +60,8 @@ class TemperedChains(Lanes):
             drawn[:, draw], valid[draw] = self.slots[rows], self._ladder.at_top()
         return drawn, valid
 
-    def likeliest(self) -> list[int]:
-        """The best timeline that cooling finds. This ends the sampling."""
+    def favourites(self) -> Slots:
+        """Each lane's best timeline on cooling, the best first. This ends the sampling."""
         top = heat_at(np.ones(LANES))
         best, least = self.slots.copy(), self._priced(top).sum(axis=0)
         for strength in COOLING:
@@ -65,17 +70,14 @@ class TemperedChains(Lanes):
             costs = self._priced(top).sum(axis=0)
             np.copyto(best, self.slots, where=costs < least)
             least = np.minimum(least, costs)
-        prior, spans = self.lattice.prior, self.lattice.skeleton.spans
-        rivals = 1 if isinstance(prior, Uniform) else 1 + 20_000 // self.lattice.size**2
-        lanes = np.argsort(least, kind="stable")[:rivals].tolist()
-        if len(lanes) > 1:
-            weights = [prior_weight(prior, spans, best[:, lane].tolist(), 0) for lane in lanes]
-            lanes = [lanes[np.argmax([*map(logarithm, weights)] - least[lanes])]]
-        return best[: self.lattice.size, lanes[0]].tolist()
+        lanes = np.argsort(least, kind="stable")[: np.count_nonzero(least < UNBREAKABLE)]
+        return best[: self.lattice.size, lanes]
 
     def _anneal(self) -> None:
         """Climb with all the lanes, making each rung as high as most of them could step."""
         rungs, offsets = [0.0], [0.0]
+        prices, shares = self._factors.prices.T
+        needed = stops(float(shares[prices > 0].min(initial=1)))
         while True:
             self._heat_to(heat_at(np.full(LANES, rungs[-1])))
             for sweep in range(SWEEPS_A_RUNG * (3 if len(rungs) == 1 else 1)):
@@ -84,7 +86,11 @@ class TemperedChains(Lanes):
                 self._sweep()
             if rungs[-1] == 1:
                 break
-            rung, rise = next_rung(rungs[-1], lambda heat: self._priced(heat).sum(axis=0))
+            rung, rise = next_rung(
+                rungs[-1],
+                next(stop for stop in needed if stop > rungs[-1]),
+                lambda heat: self._priced(heat).sum(axis=0),
+            )
             if len(rungs) == MOST_RUNGS or rise > UNBREAKABLE / 2:
                 raise Undecided(
                     "The statements are consistent, but their alternatives are too tangled to "
@@ -93,10 +99,15 @@ class TemperedChains(Lanes):
                 )
             rungs.append(rung)
             offsets.append(offsets[-1] + rise)
+        self.rungs = rungs
         # A lane that still breaks a choice starts a rung lower, and finds its own way up.
         broken = self._costs.max(axis=0) >= UNBREAKABLE
         self._ladder = Ladder(rungs, offsets, len(rungs) - 1 - broken, self.random)
         self._heat_to(self._ladder.heat())
+        self.draw(np.empty(0, np.int32), SETTLING * len(rungs))
+        # Where formulas only nudge pairs, few lanes need to be below; islands need more traffic.
+        gentle = prices.all() and shares.min() >= 1 / 4
+        self._ladder.linger = len(rungs) * (3 if gentle else 1)
 
     def _plant(self) -> None:
         moves = [
