@@ -79,3 +79,11 @@ def test_inputs_that_would_share_an_output_are_refused(folder, run):
     (folder / "notes.when").write_text(NOTES)
     assert "from both" in run("repair", "in/notes.when", "notes.when", "-o", "out").stderr
     assert "Name a folder" in run("repair", "in", "-o", "out.when").stderr
+
+
+def test_links_give_way_to_dates(folder, run):
+    dates = '<TIMEX3 tid="t1" type="DATE" value="1990"/><TIMEX3 tid="t2" type="DATE" value="1995"/>'
+    link = '<TLINK relType="AFTER" timeID="t1" relatedToTime="t2"/>'
+    (folder / "a.tml").write_text(f"<TimeML>{dates}{link}{link}</TimeML>")
+    run("repair", "a.tml", "--dates", "-o", "b.tml")
+    assert (folder / "b.tml").read_text() == f"<TimeML>{dates}</TimeML>"

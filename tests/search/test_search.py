@@ -128,6 +128,7 @@ def test_figure_5_is_inconsistent_though_every_triangle_fits(shared, run):
 
 def test_a_conflict_that_is_not_proved_minimal_is_not_given(monkeypatch):
     monkeypatch.setattr(conflicts, "EASY_PROOF", 1)
+    monkeypatch.setattr(conflicts, "ALWAYS_EASY", 1)
     model = whenabouts.parse(pigeons(5))
     solution = whenabouts.check(model)
     assert (solution.status, solution.conflicts) == ("inconsistent", ())

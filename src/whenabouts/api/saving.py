@@ -1,7 +1,7 @@
 """Models as files, in any format that can hold them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -49,10 +49,28 @@ def save(
 def reshaped(
     model: Model, suffix: str, closure: bool, reduce: bool, timeout: float | None
 ) -> Model:
-    """The model's reduction or closure, for a file with this suffix."""
-    if not (closure or reduce):
+    """The model, its reduction or its closure, for a file with this suffix."""
+    if closure or reduce:
+        model = _entailed(model, reduce, Options(timeout=timeout))
+    if suffix.lower() not in TIMEML:
         return model
-    network, options = lower(model), Options(timeout=timeout)
+    from whenabouts.formats.writers.timeml import REL_TYPES
+
+    return as_written(model, also={mask for mask in REL_TYPES if mask.bit_count() == 1})
+
+
+def as_written(model: Model, also: Container[int] = ()) -> Model:
+    """Without the relations that were derived rather than read, but for those `also` wanted."""
+    kept = [
+        s
+        for s in model.statements
+        if s.quote.line or not isinstance(s.claim, Relation) or s.claim.mask in also
+    ]
+    return replace(model, statements=tuple(kept))
+
+
+def _entailed(model: Model, reduce: bool, options: Options) -> Model:
+    network = lower(model)
     if not verdict.is_consistent(network, options):
         cause = "the statements conflict, so anything follows from them"
         remedy = "See why with `whenabouts check`, or mend them with `whenabouts repair -o`."
@@ -65,13 +83,7 @@ def reshaped(
         return replace(model, statements=tuple(kept))
     from whenabouts.engines.entailment.closure import implied
 
-    added = implied(network, options)
-    if suffix.lower() in TIMEML:
-        from whenabouts.formats.writers.timeml import REL_TYPES
-
-        single = {mask for mask in REL_TYPES if mask.bit_count() == 1}
-        added = [s for s in added if isinstance(s.claim, Relation) and s.claim.mask in single]
-    return replace(model, statements=model.statements + tuple(added))
+    return replace(model, statements=(*model.statements, *implied(network, options)))
 
 
 def rendered(

@@ -2,13 +2,14 @@
 
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from whenabouts.cli import options
 from whenabouts.cli.terminal import complain
-from whenabouts.errors import InputError
+from whenabouts.errors import InputError, Problem
 
 if TYPE_CHECKING:
     from whenabouts.answers.solution import Solution
@@ -43,16 +44,17 @@ def command(
 
 
 def _write(outputs: "Outputs", solutions: list["Solution"]) -> None:
-    from whenabouts.api.saving import file_of
+    from whenabouts.api.saving import as_written, file_of
 
-    problems, written = [], []
+    problems: list[Problem] = []
+    written: list[Path] = []
     for file, group in groupby(solutions, lambda solution: file_of(solution.model)):
         repairs = [solution.repair for solution in group]
         if not all(repairs):
             complain(f"{file} has no repair, so it is not written.")
             continue
         try:
-            written += outputs.write([repair.model for repair in repairs if repair])
+            written += outputs.write([as_written(repair.model) for repair in repairs if repair])
         except InputError as fault:
             problems += fault.problems
     if written:

@@ -20,11 +20,16 @@ def at_their_word(network: Network) -> Network:
 
 
 def costs_of(network: Network) -> dict[int, float]:
-    """Minus the log of the chance that a statement is wrong. A plain one outweighs all of those."""
+    """Minus the log of the chance that a statement is wrong. A plain one outweighs all of those.
+
+    Dearest of all is one that has no line to take out, such as the order of two dates.
+    """
     doubted = {
         doubt.statement: math.log(wrong.denominator) - math.log(wrong.numerator)
         for doubt in network.doubts
         if (wrong := 1 - max(doubt.chances))
     }
     plain = 1 + math.ceil(sum(doubted.values()))
-    return dict.fromkeys(range(len(network.model.statements)), plain) | doubted
+    statements = network.model.statements
+    derived = plain * (1 + len(statements))
+    return {i: plain if s.quote.line else derived for i, s in enumerate(statements)} | doubted

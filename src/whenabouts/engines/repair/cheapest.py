@@ -16,8 +16,6 @@ from whenabouts.engines.search.effort import OutOfEffort
 from whenabouts.errors import Undecided
 from whenabouts.model.network import Network
 
-DEAD_ENDS, DEAD_ENDS_A_CLUSTER = 100, 20  # allowed to z3 while it serves hitting sets
-
 
 def repair(network: Network, options: Options, doubted: bool = True) -> Repair:
     """Raises `Undecided` only if the time runs out before any repair is found.
@@ -25,7 +23,7 @@ def repair(network: Network, options: Options, doubted: bool = True) -> Repair:
     If `doubted`, doubted statements must be able to hold too; if not, they are left to be weighed.
     """
     costs = costs_of(network)
-    inquiry = Inquiry(at_their_word(network) if doubted else network, options)
+    inquiry = Inquiry(at_their_word(network) if doubted else network, options, patient=False)
     explained, reached = cache(partial(_explained, inquiry)), None
     try:
         for reached in _search(inquiry, costs):
@@ -50,6 +48,7 @@ def _search(inquiry: Inquiry, costs: hitting.Costs) -> Iterator[Progress]:
     except OutOfEffort:
         from whenabouts.engines.repair.descent import by_descent
 
+        inquiry.patient = True  # to find each dropped statement's conflict
         yield from by_descent(inquiry.network, costs, inquiry.options, reached and reached.dropped)
 
 
@@ -58,7 +57,7 @@ def _by_hitting_sets(inquiry: Inquiry, costs: hitting.Costs) -> Iterator[Progres
     cheapest = cache(partial(hitting.cheapest, costs=costs, options=inquiry.options))
 
     def mended(dropped: Statements) -> Statements:
-        while _finds_fault(inquiry, dropped):
+        while inquiry.finds_fault(dropped):
             dropped = hitting.greedy(inquiry.conflicts, costs, dropped)
         return dropped
 
@@ -73,11 +72,6 @@ def _by_hitting_sets(inquiry: Inquiry, costs: hitting.Costs) -> Iterator[Progres
     yield Progress(best, optimal=True, unique=_is_unique(best, inquiry, costs))
 
 
-def _finds_fault(inquiry: Inquiry, dropped: Statements) -> bool:
-    separate = len(inquiry.clusters()) if inquiry.network.choices else 0
-    return inquiry.finds_fault(dropped, DEAD_ENDS + DEAD_ENDS_A_CLUSTER * separate)
-
-
 def _is_unique(best: Statements, inquiry: Inquiry, costs: hitting.Costs) -> bool:
     """Try rivals, in all clusters at once, until one works or conflicts rule out the last."""
 
@@ -87,7 +81,7 @@ def _is_unique(best: Statements, inquiry: Inquiry, costs: hitting.Costs) -> bool
         return own ^ (hitting.rival(cluster, costs, own, inquiry.options) or own)
 
     while changes := frozenset().union(*map(change, inquiry.clusters())):
-        if not _finds_fault(inquiry, best ^ changes):
+        if not inquiry.finds_fault(best ^ changes):
             return False
     return True
 

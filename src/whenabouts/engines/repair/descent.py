@@ -23,15 +23,18 @@ def by_descent(
     def weight(statements: Iterable[int]) -> int:
         return sum(weights[statement] for statement in statements)
 
-    best = best or frozenset(weights)
+    def found(*supposed: int) -> Statements | None:
+        if not prover.allows(supposed):
+            return None
+        times = prover.times()
+        broken = {s for rule in rules if not holds(rule.formula, times) for s in rule.statements}
+        return frozenset(broken - prover.standing())
+
+    best = best or found() or frozenset()
+    yield Progress(best)
     for step in (lambda known: known // 2, lambda known: known - 1):
-        while prover.allows([prover.rationed(weights, step(weight(best)))]):
-            times = prover.times()
-            broken = {
-                s for rule in rules if not holds(rule.formula, times) for s in rule.statements
-            }
-            best = frozenset(broken - prover.standing())
-            yield Progress(best)
+        while better := found(prover.rationed(weights, step(weight(best)))):
+            yield Progress(best := better)
     yield Progress(best, optimal=True)
     as_cheap = prover.rationed(weights, weight(best))
     another = prover.rationed(dict.fromkeys(sorted(best), 1), len(best) - 1)

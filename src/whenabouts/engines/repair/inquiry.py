@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,13 +11,16 @@ from typing import TYPE_CHECKING
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.repair.hitting import Statements
-from whenabouts.engines.search.effort import NO_LIMIT
+from whenabouts.engines.search.effort import NO_LIMIT, OutOfEffort
 from whenabouts.engines.search.rules import linked_groups, rules_of, tangles
 from whenabouts.errors import Undecided
 from whenabouts.model.network import Network
 
 if TYPE_CHECKING:
     from whenabouts.engines.search.prover import Prover
+
+DEAD_ENDS_A_CHOICE = 20
+DENSE_CORE = 12  # statements with alternatives
 
 
 def without(network: Network, dropped: Statements) -> Network:
@@ -25,11 +29,14 @@ def without(network: Network, dropped: Statements) -> Network:
 
 
 class Inquiry:
-    def __init__(self, network: Network, options: Options) -> None:
-        self.network, self.options = network, options
+    """Unless `patient`, it raises `OutOfEffort` on finding a dense web of alternatives."""
+
+    def __init__(self, network: Network, options: Options, patient: bool = True) -> None:
+        self.network, self.options, self.patient = network, options, patient
+        self._choosing = {s for choice in network.choices for s in choice.statements}
         self.conflicts: dict[Statements, tuple[int, ...]] = {}  # not all minimal, given choices
 
-    def finds_fault(self, dropped: Statements, dead_ends: int = NO_LIMIT) -> bool:
+    def finds_fault(self, dropped: Statements) -> bool:
         """Whether the other statements conflict. If so, `conflicts` gains some that show it."""
         self.options.check_time()
         rest = without(self.network, dropped)
@@ -38,7 +45,7 @@ class Inquiry:
             is_first = not dropped and not self.conflicts
             if is_first and verdict.is_consistent(self.network, self.options):
                 return False
-            found = self._prover.separate_cores(dropped, dead_ends)
+            found = list(self._cores(dropped))
         self.conflicts.update((frozenset(conflict), conflict) for conflict in found)
         return bool(found)
 
@@ -53,11 +60,22 @@ class Inquiry:
             for statement in sorted(dropped - self._own_conflicts(dropped).keys()):
                 self.finds_fault(dropped - {statement})
         shortest = dict.fromkeys(dropped, ()) | self._own_conflicts(dropped)
-        choosing = {s for choice in self.network.choices for s in choice.statements}
         return {
-            statement: conflict if choosing.isdisjoint(conflict) else self._minimal(conflict)
+            statement: conflict if self._choosing.isdisjoint(conflict) else self._minimal(conflict)
             for statement, conflict in shortest.items()
         }
+
+    def _cores(self, dropped: Statements) -> Iterator[tuple[int, ...]]:
+        """Contradictory sets among the other statements, until the rest can stand."""
+        prover = self._prover
+        most = NO_LIMIT if self.patient else DEAD_ENDS_A_CHOICE * (20 + len(self._choosing))
+        standing = prover.statements - dropped
+        while not prover.allows(sorted(standing), most):
+            core = prover.core()
+            if not self.patient and len(core & self._choosing) > DENSE_CORE:
+                raise OutOfEffort
+            yield tuple(sorted(core))
+            standing -= core
 
     def _own_conflicts(self, dropped: Statements) -> dict[int, tuple[int, ...]]:
         longest_first = sorted(self.conflicts, key=len)[::-1]

@@ -14,7 +14,7 @@ from whenabouts.engines.repair.inquiry import without
 from whenabouts.errors import Undecided
 from whenabouts.model import relations
 from whenabouts.model.claims import Vote
-from whenabouts.model.conditions import Relation
+from whenabouts.model.conditions import And, IfThen, Not, Or, Relation
 from whenabouts.model.formulas import ORIGIN, Bound, bounds_in
 from whenabouts.model.network import Gap, Network, Span
 
@@ -40,13 +40,24 @@ class Latitude:
 
     def instead_of(self, statement: int) -> str:
         """The relations or ranges that would fit; nothing, if the time runs out."""
-        claim, spans = self.network.model.statements[statement].claim, self.network.spans
+        spans = self.network.spans
         with suppress(Undecided):
-            if isinstance(claim, Relation | Vote):
-                names = relations.names_of(self._possible(spans[claim.a], spans[claim.b]))
-                return f"{claim.a} {' or '.join(names)} {claim.b}"
-            return "; ".join(self._corrections(self.claimed[statement]))
+            if not (pair := self._pair(statement)):
+                return "; ".join(self._corrections(self.claimed[statement]))
+            names = relations.names_of(self._possible(spans[pair[0]], spans[pair[1]]))
+            return f"{pair[0]} {' or '.join(names)} {pair[1]}"
         return ""
+
+    def _pair(self, statement: int) -> tuple[str, ...]:
+        """The two things, if the statement is about nothing but their relation."""
+        claim, bounds = self.network.model.statements[statement].claim, self.claimed[statement]
+        if isinstance(claim, Relation | Vote):
+            return claim.a, claim.b
+        points = sorted({point for bound in bounds for point in bound[:2]})
+        if isinstance(claim, Not | And | Or | IfThen) and not any(bound.limit for bound in bounds):
+            names = tuple(dict.fromkeys(self._owners.get(point, "") for point in points))
+            return names if len(names) == 2 and all(names) else ()
+        return ()
 
     def _possible(self, a: Span, b: Span) -> int:
         if self.network.choices:
@@ -103,6 +114,10 @@ class Latitude:
             return f"{name} between {show(low)} and {show(high)}"
         ends = ((low, ">" if low_is_open else ">="), (high, "<" if high_is_open else "<="))
         return " and ".join(f"{name} {sign} {show(end)}" for end, sign in ends if end is not None)
+
+    @cached_property
+    def _owners(self) -> dict[int, str]:
+        return {point: name for name, span in self.network.spans.items() for point in span}
 
     @cached_property
     def _order(self) -> Order | None:

@@ -1,78 +1,93 @@
 """The verdict on a network with alternatives, and its minimal conflicts."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 from whenabouts.engines.options import Options
 from whenabouts.engines.search.effort import NO_LIMIT, OutOfEffort
-from whenabouts.engines.search.prover import Prover, satisfiable
+from whenabouts.engines.search.prover import Prover, refuted
 from whenabouts.engines.search.rules import rules_of, tangles
 from whenabouts.errors import Undecided, Unexplained
+from whenabouts.model.formulas import bounds_in
 from whenabouts.model.network import Choice, Network
 
-# Minimising a conflict meets some thirty times the dead ends of the proof that it starts from.
-# So it is tried only after an easy proof, unless `--why` asks for whatever it takes.
-EASY_PROOF = 120  # dead ends
-TO_MINIMISE = 50 * EASY_PROOF
+# Minimising takes some thirty times the dead ends of one proof, each at a cost that grows with the
+# square of the points. Unless `--why` asks for whatever it takes, only easy proofs are followed up.
+EASY_PROOF = 1_200_000  # dead ends times points squared
+ALWAYS_EASY = 40  # dead ends
+WORTH_A_LOOK = 300  # dead ends of the verdict, whose proof may turn out to need few points
+PROOFS_TO_MINIMISE = 100
 
 
 def is_consistent(network: Network, options: Options) -> bool:
-    return satisfiable(chain.from_iterable(tangles(rules_of(network))), options)
+    return not refuted([*chain(*tangles(rules_of(network)))], options)
 
 
 def find_conflicts(network: Network, options: Options) -> list[tuple[int, ...]]:
     """Minimal conflicts that share no statement; none only if the network is consistent."""
     found: list[tuple[int, ...]] = []
-    unexplained = ""
+    is_refuted = False
+    reason = (
+        "The contradiction is spread over many alternatives, so a minimal conflict takes far "
+        "longer to find than the verdict. Add --why to search for one."
+    )
     try:
-        for rules in _contradictory(tangles(rules_of(network)), options):
-            unexplained = "The time ran out before a minimal conflict was found."
-            try:
-                for conflict in _separate_conflicts(rules, options):
+        for rules, dead_ends in _contradictory(tangles(rules_of(network)), options):
+            is_refuted = True
+            with suppress(OutOfEffort):
+                for conflict in _separate_conflicts(rules, dead_ends, options):
                     found.append(conflict)
-            except OutOfEffort:
-                unexplained = (
-                    "The contradiction is spread over many alternatives, so finding a minimal "
-                    "conflict takes far longer than the verdict. Add --why to search for one."
-                )
     except Undecided:
-        if not unexplained:
+        if not is_refuted:
             raise
-    if unexplained and not found:
-        raise Unexplained(unexplained)
+        reason = "The time ran out before a conflict was proved minimal. Allow more with --timeout."
+    if is_refuted and not found:
+        raise Unexplained(reason)
     return sorted(found, key=lambda conflict: (len(conflict), conflict))
 
 
-def _contradictory(parts: list[list[Choice]], options: Options) -> Iterator[list[Choice]]:
-    if not parts or satisfiable(chain.from_iterable(parts), options):
+def _contradictory(
+    parts: list[list[Choice]], options: Options
+) -> Iterator[tuple[list[Choice], int]]:
+    if parts and (dead_ends := refuted([*chain(*parts)], options)):
+        if len(parts) == 1:
+            yield parts[0], dead_ends
+        else:
+            yield from _contradictory(parts[: len(parts) // 2], options)
+            yield from _contradictory(parts[len(parts) // 2 :], options)
+
+
+def _separate_conflicts(
+    rules: list[Choice], dead_ends: int, options: Options
+) -> Iterator[tuple[int, ...]]:
+    def easy(among: list[Choice]) -> int:
+        stated = (rule.formula for rule in among if rule.statements)
+        points = {p for formula in stated for bound in bounds_in(formula) for p in bound[:2]}
+        return NO_LIMIT if options.why else max(ALWAYS_EASY, EASY_PROOF // (1 + len(points)) ** 2)
+
+    if dead_ends > (most := max(WORTH_A_LOOK, easy(rules))):
         return
-    if len(parts) == 1:
-        yield parts[0]
-    else:
-        yield from _contradictory(parts[: len(parts) // 2], options)
-        yield from _contradictory(parts[len(parts) // 2 :], options)
-
-
-def _separate_conflicts(rules: list[Choice], options: Options) -> Iterator[tuple[int, ...]]:
-    to_prove, to_minimise = (NO_LIMIT, NO_LIMIT) if options.why else (EASY_PROOF, TO_MINIMISE)
     prover = Prover(rules, options)
-    standing = set(prover.statements)
-    while not prover.allows(sorted(standing), prover.dead_ends + to_prove):
+    standing, spent = set(prover.statements), 0
+    while not prover.allows(sorted(standing), spent + 3 * most):
         core = prover.core()
         own = [rule for rule in rules if core.issuperset(rule.statements)]
-        yield (conflict := _minimal(own, options, to_minimise))
+        if prover.dead_ends - spent > easy(own):
+            return
+        yield (conflict := _minimal(own, options, PROOFS_TO_MINIMISE * easy(own)))
         if not conflict:
             return
-        standing -= set(conflict)
+        standing, spent = standing - set(conflict), prover.dead_ends
 
 
-def _minimal(rules: list[Choice], options: Options, effort: int) -> tuple[int, ...]:
-    """Try the core without each statement in turn; a refusal may rule out many more."""
+def _minimal(rules: list[Choice], options: Options, dead_ends: int) -> tuple[int, ...]:
+    """Try the rules without each statement in turn; a refusal may rule out many more."""
     prover = Prover(rules, options)
     needed, doubtful = [], sorted(prover.statements)
     while doubtful:
         candidate = doubtful.pop()
-        if prover.allows(doubtful, effort):
+        if prover.allows(doubtful, dead_ends):
             needed.append(candidate)
             prover.settle([candidate], stand=True)
         else:
