@@ -1,6 +1,6 @@
 import random
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 from twins import floyd
@@ -8,8 +8,11 @@ from twins import floyd
 from whenabouts.engines.bounds import running
 from whenabouts.engines.bounds.conflicts import find_conflicts, is_consistent
 from whenabouts.engines.bounds.distances import Bounds
+from whenabouts.engines.bounds.pairs import possible_relations
 from whenabouts.engines.bounds.plans import as_plan
-from whenabouts.model.formulas import AnyOf, Bound, holds
+from whenabouts.model import relations
+from whenabouts.model.formulas import AnyOf, Bound, conjuncts, holds
+from whenabouts.model.lowering.relations import relation_formula
 from whenabouts.model.model import Model
 from whenabouts.model.network import GIVEN, Choice, Definition, Edge, Network, Range
 
@@ -72,6 +75,22 @@ def test_conflicts_are_minimal_and_leave_nothing_behind(either_way):
             assert not sound(network, conflict)
             assert all(sound(network, conflict - {spared}) for spared in conflict)
         assert sound(network, set(range(11)).difference(*conflicts))
+
+
+def test_possible_relations_are_those_that_can_be_added():
+    spans = [(1, 2), (3, 4), (5, 5), (6, 6)]
+    for seed in range(25):
+        rng = random.Random(seed)
+        truth = [0, *(t for _ in "ab" for t in sorted(rng.sample(range(5), 2))), 2, 3]
+        edges = [Bound(1, 2, 0, True), Bound(3, 4, 0, True)]
+        for a, b in (rng.sample(range(7), 2) for _ in range(rng.randint(3, 14))):
+            spare = rng.randint(0, 2)
+            edges.append(Bound(a, b, truth[a] - truth[b] + spare, spare == 1))
+        masks = possible_relations(Bounds(7, edges), spans)
+        for (a, b), mask in zip(combinations(spans, 2), masks.tolist(), strict=True):
+            for index in relations.endpoint_signs(a[0] == a[1], b[0] == b[1]):
+                added = conjuncts(relation_formula(a, 1 << index, b))
+                assert mask >> index & 1 == Bounds(7, [*edges, *added]).consistent
 
 
 def test_tenths_add_up_exactly():

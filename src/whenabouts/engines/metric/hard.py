@@ -68,7 +68,7 @@ class Hard:
         times: Any = self.bounds.witness
         if not self.is_convex:
             times = self._plan.witness if self._plan else self._search.witness()
-        return self.named(lambda gap: times[gap.a] - times[gap.b])
+        return self.named(lambda gap: times[gap.a] if gap.is_time else -times[gap.b])
 
     def allows(self, formula: Formula) -> bool:
         if self._plan and isinstance(formula, Bound) and ORIGIN in formula[:2]:

@@ -22,13 +22,16 @@ def lines(solution: Solution) -> list[str]:
     table = [("", "mean", "95%", "hard bounds", "")]
     for name, time in shown:
         label = labels.get(name) or labels.get(name.rpartition(".")[0], "")
-        hard = (
-            "exact" if _is_fixed(time) else _hard(time, axis) or "unbounded" * (time.mean is None)
-        )
-        table.append((name, _estimate(time, axis), _likely(time, axis), hard, label))
+        table.append((name, *cells(time, axis), label))
     kept = [column for column in zip(*table, strict=True) if any(column[1:])]
     rows = columns(list(zip(*kept, strict=True)))
     return ["Times", *rows, *and_more(len(times), len(shown), "time"), *_critical(solution)]
+
+
+def cells(time: Summary, axis: Axis) -> tuple[str, str, str]:
+    """The estimate, the 95% range and the hard bounds."""
+    hard = "exact" if _is_fixed(time) else _hard(time, axis) or "unbounded" * (time.median is None)
+    return _estimate(time, axis), _likely(time, axis), hard
 
 
 def summary_text(summary: Summary, axis: Axis) -> str:
