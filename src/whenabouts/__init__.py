@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from whenabouts.answers.solution import Solution
-    from whenabouts.api import strings, trends
+    from whenabouts.api import learning, strings, trends
     from whenabouts.api.batch import batch
     from whenabouts.api.loading import add, load, parse
     from whenabouts.api.paths import paths
@@ -17,18 +17,22 @@ if TYPE_CHECKING:
     from whenabouts.api.scoring import score
     from whenabouts.api.solving import ask, check, solve
     from whenabouts.api.timelines import timelines
-    from whenabouts.engines.timelines.strings.timeline import Timeline
     from whenabouts.errors import InputError
     from whenabouts.model.model import Model
+    from whenabouts.report import pictures
 
 __version__ = "0.1.0"
 __all__ = [
-    "InputError", "Model", "Solution", "Timeline", "add", "ask", "batch", "check", "load", "parse",
-    "paths",
-    "repair", "save", "score", "solve", "strings", "timelines", "trends",
+    "InputError", "Model", "Solution", "add", "ask", "batch", "check", "learning", "load", "parse",
+    "paths", "pictures", "repair", "save", "score", "solve", "strings", "timelines", "trends",
 ]  # fmt: skip
 
-_TOOLBOXES = {"strings": "api.strings", "trends": "api.trends"}
+_TOOLBOXES = {
+    "learning": "api.learning",
+    "pictures": "report.pictures",
+    "strings": "api.strings",
+    "trends": "api.trends",
+}
 _HOMES = {
     "answers.solution": ("Solution",),
     "api.batch": ("batch",),
@@ -39,7 +43,6 @@ _HOMES = {
     "api.scoring": ("score",),
     "api.solving": ("ask", "check", "solve"),
     "api.timelines": ("timelines",),
-    "engines.timelines.strings.timeline": ("Timeline",),
     "errors": ("InputError",),
     "model.model": ("Model",),
 }

@@ -35,7 +35,8 @@ def _if_consistent(network: Network, options: Options, engine: Engine) -> Soluti
     except Undecided as reason:
         solution = Solution(network.model, "undecided", notes=(str(reason),))
     notes = dict.fromkeys(network.readings + solution.notes)
-    return replace(solution, axis=network.axis, notes=tuple(notes))
+    answers = tuple(replace(answer, axis=network.axis) for answer in solution.answers)
+    return replace(solution, axis=network.axis, answers=answers, notes=tuple(notes))
 
 
 def _agreement(network: Network, options: Options) -> Solution:
