@@ -83,6 +83,12 @@ def true_of(rule, trace, now):
             )
 
 
+def true_of_case(rule, trace):
+    if isinstance(rule, c.Until) and isinstance(first := rule.meanwhile, c.Holds):
+        return first.name in trace and true_of(rule, trace, trace.index(first.name))
+    return true_of(rule, trace, 0)
+
+
 def random_rule(rng, depth):
     forms = ["always ({})", "eventually ({})", "({}) until ({})"]
     forms += ["not ({})", "next ({})", "({}) and ({})", "({}) or ({})"] * (depth < 3)
@@ -103,7 +109,7 @@ def test_a_verdict_holds_in_every_order_of_the_ties(seed):
     claim = whenabouts.parse(rule).statements[0].claim
     for case, outcome in zip(cases, found, strict=True):
         orders = [x for x in permutations(case) if [t for t, _ in x] == sorted(t for t, _ in x)]
-        truths = {true_of(claim, tuple(name for _, name in order), 0) for order in orders}
+        truths = {true_of_case(claim, tuple(name for _, name in order)) for order in orders}
         if outcome == "untold":
             assert len(orders) > 1, (rule, case)
         else:

@@ -99,6 +99,12 @@ def test_one_place_at_a_time_is_one_clause_and_within_needs_no_search():
     assert not lower(whenabouts.parse("always (if a then b)")).choices
 
 
+def test_until_counts_from_the_start_of_a_bare_name():
+    relations = whenabouts.solve(whenabouts.parse("siege until relief")).relations
+    assert {"meets", "overlaps"} < relations["siege", "relief"].keys()
+    assert {"before", "met-by", "after"}.isdisjoint(relations["siege", "relief"])
+
+
 def test_formulas_stay_small_for_many_events():
     lines = [f"P(x) {VERBS[k % 2]} during e{k}" for k in range(60)] + ['P(x) has shape "id"']
     network = lower(whenabouts.parse("\n".join(lines)))

@@ -58,7 +58,7 @@ def test_so_it_has_among_numbers():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_doubts_agree_with_summing_over_timelines_and_outcomes(seed):
+def test_doubts_agree_with_a_sum_over_timelines_and_outcomes(seed):
     rng = random.Random(seed)
     verbs = ("increases", "decreases")
     claims = [f"P(x) {verb} during {event}" for verb in verbs for event in "ab"]
@@ -106,8 +106,17 @@ def test_an_open_trend_gets_a_range_and_no_invented_probability():
             "d",
         ),
         (
-            "P(x) increases during a; P(x) decreases during b; a meets b; a starts y; b finishes y; "
-            "ask trend of P(x) during y",
+            "P(x) increases during a; P(x) decreases during b; a meets b; a starts y; "
+            "b finishes y; ask trend of P(x) during y",
+            "id",
+        ),
+        (
+            'P(x) has shape "id"; P(z) = 1 - P(x); a, b in order; ask trend of P(z)',
+            "di",
+        ),
+        (
+            'P(x) has shape "id"; ask trend of P(x); a, b, c, d, e, f in order; '
+            + "; ".join(f"P(x) decreases during {name}" for name in "abcdef"),
             "id",
         ),
         ("80%: P(x) increases during a; ask trend of P(x) during a", "?"),
@@ -132,6 +141,11 @@ def test_trend_of(lines, trend):
         ("x ~ exponential(2); x >= 1", "d", "c"),
         ("x ~ normal(0, 1); x <= -1", "i", "i"),
         ("x >= 0", "?", "?"),
+        (
+            "clock k; x = 1; k.offset ~ exponential(2); k.offset >= 1; ask shape of k.offset",
+            "d",
+            "c",
+        ),
     ],
 )
 def test_shape_of(lines, density, hazard):

@@ -3,7 +3,7 @@
 import math
 import re
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -142,7 +142,7 @@ def test_persistence_follows_the_chain(gain, loss, start):
         path.append(path[-1] * (1 - loss) + (1 - path[-1]) * gain)
     found = trends.persistence(gain, loss, 7, start=start, error="1/97")
     assert found.p == path[7]
-    steps = merged("cid"[(b > a) - (b < a)] for a, b in zip(path, path[1:], strict=False))
+    steps = merged("cid"[(b > a) - (b < a)] for a, b in pairwise(path))
     assert found.trend == (steps if len(steps) < 3 else "?")
     if found.limit is not None:
         near = [abs(p - found.limit) <= Fraction(1, 97) for p in path]

@@ -64,6 +64,8 @@ class Reading:
                 return self.at(part, then if then < len(self.alive) else onwards[0])
             case c.Modal(word, part):
                 return (z3.And if word == "always" else z3.Or)([self.at(part, t) for t in onwards])
+            case c.Until(c.Holds(name), _) if now is None:
+                return self.at(claim, self.inside(name)[0])
             case c.Until(meanwhile, goal):
                 value = z3.BoolVal(False)
                 for t in reversed(onwards):

@@ -42,7 +42,7 @@ def bounds(
     above: Number = -math.inf,
     below: Number = math.inf,
 ) -> Bounds:
-    """The least and most probability that a density of this shape has between `above` and `below`."""
+    """The least and the most that a density of this shape can put in a range."""
     shape = parse_shape(str(shape))
     ends = shape.times[:1] + shape.times[-1:]
     given = tuple(_place(end) for end in support) if support else ends
@@ -53,7 +53,7 @@ def bounds(
 
 
 def tail(density: str | Shape, error: Number = 0.01, mean: Number | None = None) -> Tail:
-    """Where to cut a density, named as in `gamma(3, 2)` or known by shape, to lose at most `error`."""
+    """Where to cut a density, `gamma(3, 2)` or just a shape, to lose at most `error`."""
     share = _chance(error, "the error", positive=True)
     if "(" not in (text := str(density)):
         return from_shape.tail(parse_shape(text), share, None if mean is None else _place(mean))

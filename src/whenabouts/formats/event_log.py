@@ -1,5 +1,6 @@
 """A table of case, activity and times."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
@@ -35,7 +36,7 @@ ROLES = {
 
 def read_log(table: Source | Any, options: ReadOptions) -> EventLog:
     sheet, places = find_columns(table, ROLES, options)
-    timed = [role for role in ("start", "time", "end") if role in places]
+    timed: list[str] = [role for role in ("start", "time", "end") if role in places]
     if len(timed) == 3:
         timed = ["time"] if "time" in options.columns else ["start", "end"]
     for role in ("case", "activity", *(timed or ["time"])):
@@ -45,9 +46,7 @@ def read_log(table: Source | Any, options: ReadOptions) -> EventLog:
     if timed == ["time"] and day is not None and day not in places.values():
         places["day"] = day
     columns = read_columns(sheet, places)
-    if "day" in places and not any(
-        "-" in text or "/" in text for text in columns.cells["time"][:1]
-    ):
+    if "day" in places and re.match(r"\d\d?:", columns.cells["time"][0]):
         columns.cells["time"] = list(
             map("{} {}".format, columns.cells["day"], columns.cells["time"])
         )
@@ -64,7 +63,7 @@ def read_log(table: Source | Any, options: ReadOptions) -> EventLog:
 
 
 def read_rules(source: Source, log: EventLog) -> Model:
-    """A `.when` file, whose questions may name any activity, as an event or else as it is logged."""
+    """A `.when` file, whose questions may name any activity, as an event or as it is logged."""
     from whenabouts.formats.when.parser import parse
 
     def parsed(things: Iterable[Thing]) -> Model:
@@ -79,9 +78,9 @@ def read_rules(source: Source, log: EventLog) -> Model:
 
 
 def _coded(columns: Columns, role: str) -> tuple[tuple[str, ...], NDArray[np.intp]]:
-    """The distinct names, sorted so that the order of rows leaves no trace, and each row's."""
+    """The distinct names, sorted so that row order leaves no trace, and each row's place."""
     cells = columns.cells[role]
-    normal = {text: unicodedata.normalize("NFC", text) for text in set(cells)}
+    normal = {text: unicodedata.normalize("NFC", " ".join(text.split())) for text in set(cells)}
     if "" in normal:
         raise columns.error(cells.index(""), f"the {role} is missing", "Fill it in on every row.")
     places = {name: place for place, name in enumerate(sorted(set(normal.values())))}
@@ -102,7 +101,7 @@ def _filled(columns: Columns, roles: list[str]) -> list[str]:
 
 
 def _paired(log: EventLog, columns: Columns) -> EventLog:
-    """Each `start` row joined to a `complete` of its case and activity, the earliest to the earliest."""
+    """Each `complete` row joined to the earliest open `start` of its case and activity."""
     words = [text.lower() for text in columns.cells["lifecycle"]]
     if "start" not in words:
         return log

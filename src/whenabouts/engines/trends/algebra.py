@@ -30,7 +30,7 @@ def complement(shape: str | Shape) -> Shape:
 
 
 def combine(first: str | Shape, *others: str | Shape) -> Shape:
-    """The sum, or the product. Shapes with no intervals span the same time, and may turn anywhere."""
+    """The sum, or the product. Shapes with no intervals span one time, and turn anywhere."""
     return reduce(_combined, (parse_shape(str(shape)) for shape in (first, *others)))
 
 

@@ -16,7 +16,7 @@ def check_density(shape: Shape) -> None:
     for time, letter, needed in ends:
         if math.isinf(time) and letter not in (needed, "?"):
             raise Unusable(
-                f"no density has the shape {shape}: with no bound at an end, it has to die away there",
+                f"no density has the shape {shape}: it has to die away at an unbounded end",
                 "Give it a finite support.",
             )
 

@@ -35,7 +35,8 @@ def tangles(facts: Facts, rules: list[Rule], wanted: Iterable[int]) -> Iterator[
     for first in wanted:
         if first in seen:
             continue
-        members, clashes = [first], {}
+        members = [first]
+        clashes: dict[Clash, None] = {}
         for statement in members:
             for clash in touching.get(statement, ()):
                 clashes[clash] = None

@@ -59,7 +59,7 @@ def _part(text: str) -> _Part:
             raise Unusable(f"{text} is no density", "Give finite times, and heights from 0 up.")
         if len(heights) > LONGEST:
             raise Unusable(f"a density has more than {LONGEST} steps", "Merge some.")
-        return _Part("", times, tuple(map(Fraction, heights)))
+        return _Part("", times, tuple(Fraction(height) for height in heights))
     shape = parse_shape(text)
     check_density(shape)
     level = (Fraction(1),) if shape.letters == "c" and shape.times else ()
@@ -80,7 +80,7 @@ def _convolved_steps(a: _Part, b: _Part) -> tuple[tuple[Fraction, Fraction], ...
 
 
 def _jumps(part: _Part) -> list[tuple[Fraction, Fraction]]:
-    times = list(map(Fraction, part.times))
+    times = [Fraction(time) for time in part.times]
     mass = sum(
         h * (end - start) for h, (start, end) in zip(part.heights, pairwise(times), strict=True)
     )

@@ -40,7 +40,10 @@ def _slope(hazard: str, density: str) -> Fraction | None:
 
 
 def _reason(hazard: str, density: str) -> str:
-    rule = "The density is the hazard times the survivors, who dwindle, so it falls wherever the hazard is not rising"
+    rule = (
+        "The density is the hazard times the survivors, who dwindle, so it falls wherever the "
+        "hazard is not rising"
+    )
     for place, when in ((0, "start"), (-1, "end")):
         if _slope(hazard[place], density[place]) is None:
             return (

@@ -19,10 +19,8 @@ def persistence(
     rate = 1 - gain - loss  # what a step leaves of the distance to the resting point
     rest = gain / (gain + loss) if gain + loss else start
     distance = start - rest
-    if not distance:
-        trend = "c"
-    else:  # a negative rate overshoots at every step
-        trend = "?" if rate < 0 else "di"[distance < 0] + "c" * (rate == 0)
+    moving = "?" if rate < 0 else "di"[distance < 0] + "c" * (rate == 0)  # below 0, it overshoots
+    trend = moving if distance else "c"
     limit = None if rate == -1 and distance else rest
     if abs(distance) <= error or not rate:
         settled: int | None = int(abs(distance) > error)
@@ -33,11 +31,12 @@ def persistence(
             else math.ceil(_log(error / abs(distance)) / _log(abs(rate)) - 1e-12)
         )
     left = _power(rate, steps)
-    # Written so that a chance that has barely begun to accumulate keeps its digits.
-    gone = 1 - left if isinstance(left, Fraction) or rate < 0 else -math.expm1(steps * _log(rate))
-    absorbed = {0: "false", 1: "true"}.get(rest, "") if gain + loss else ""  # type: ignore[call-overload]
+    p = rest + distance * left if distance else rest
+    if isinstance(p, float) and rate > 0:  # so that a chance that has barely grown keeps its digits
+        p = min(start * left - rest * math.expm1(steps * _log(rate)), math.nextafter(1, 0))
+    absorbed = "" if bool(gain) == bool(loss) else "true" if gain else "false"
     unbroken = start * _power(1 - loss, steps)
-    return Persistence(steps, start * left + rest * gone, unbroken, trend, limit, absorbed, settled)
+    return Persistence(steps, p, unbroken, trend, limit, absorbed, settled)
 
 
 def _power(base: Fraction, exponent: int) -> Fraction | float:

@@ -12,7 +12,7 @@ from whenabouts.answers.summary import Summary
 from whenabouts.engines.order.components import strong_components
 from whenabouts.engines.trends.families import family_shapes
 from whenabouts.engines.trends.lifetimes import read_shapes
-from whenabouts.model.formulas import ORIGIN, bounds_in
+from whenabouts.model.formulas import bounds_in
 from whenabouts.model.network import GIVEN, Gap, Network
 
 LEVEL = 0.002
@@ -28,9 +28,10 @@ def shape_answer(network: Network, place: int, solution: Solution) -> Answer:
         return replace(answer, trend="?", hazard="?", note="It has one value, so no density.")
     if known := _stated_shapes(network, gap) or _normal_shapes(network, summary):
         return replace(answer, trend=known[0], hazard=known[1], note="The shapes are exact.")
-    draws = solution.draws
-    values = draws and _draws_of(network, draws, gap.a) - _draws_of(network, draws, gap.b)
-    if values is None or not np.isfinite(values).all():
+    values = np.full((1, 1), np.nan)
+    if draws := solution.draws:
+        values = _draws_of(network, draws, gap)
+    if not np.isfinite(values).all():
         note = "Its ends have no times to draw. Fix one of them, or add a horizon."
         return replace(answer, trend="?", hazard="?", note=note)
     effective = (summary.sd / summary.error) ** 2 if summary.sd and summary.error else values.size
@@ -42,16 +43,17 @@ def shape_answer(network: Network, place: int, solution: Solution) -> Answer:
     return replace(answer, trend=found.density or "?", hazard=found.hazard, note=note)
 
 
-def _draws_of(network: Network, draws: Draws, point: int) -> NDArray[np.float64]:
-    """Up to a constant, which no shape depends on. A clock's point lies at minus its offset."""
-    if point == ORIGIN:
-        return np.zeros(draws.values.shape[1:])
-    values = draws.values[draws.names.index(network.point_names[point])]
-    return -values if point in network.clocks.values() else values
+def _draws_of(network: Network, draws: Draws, gap: Gap) -> NDArray[np.float64]:
+    """Up to a constant, which no shape depends on."""
+    later, earlier = (network.point_names[point] for point in gap[:2])
+    if gap.a in network.clocks.values() or gap.b in network.clocks.values():
+        later, earlier = earlier, later  # a clock's point lies at minus its offset
+    centred = replace(draws, offsets=(0,) * len(draws.names))
+    return centred.difference(later, earlier) if earlier else centred[later]
 
 
 def _normal_shapes(network: Network, summary: Summary) -> tuple[str, str] | None:
-    """Normal measurements give a log-concave density. It has a peak if no bound is near the mean."""
+    """Normal measurements give a log-concave density. It peaks if no bound is near the mean."""
     if network.choices or network.doubts or network.weights or network.samples:
         return None
     if any(m.belief or m.density.family != "normal" for m in network.measurements):
@@ -59,7 +61,7 @@ def _normal_shapes(network: Network, summary: Summary) -> tuple[str, str] | None
     if summary.mean is None or summary.sd is None:
         return None
     bounds = [bound for bound in (summary.earliest, summary.latest) if bound is not None]
-    far = all(abs(bound - summary.mean) > 2 * summary.sd for bound in bounds)
+    far = all(abs(float(bound - summary.mean)) > 2 * summary.sd for bound in bounds)
     return ("id", "i") if far and len(bounds) < 2 else None
 
 

@@ -36,10 +36,10 @@ def supported_changes(
         )
     shown = np.flatnonzero(evidence > _threshold(tuple(counted), level))
     chain = _alternating(runs[:, shown], ratio[shown] > 1, evidence[shown])
-    return [
-        Change("di"[int(ratio[run] > 1)], *edges[cuts[runs[:, run]]].tolist(), float(ratio[run]))
-        for run in shown[chain]
-    ]
+    found = zip(
+        edges[cuts[runs.T[shown[chain]]]].tolist(), ratio[shown[chain]].tolist(), strict=True
+    )
+    return [Change("di"[times > 1], start, at, end, times) for (start, at, end), times in found]
 
 
 def _cuts(counts: Floats) -> NDArray[np.intp]:

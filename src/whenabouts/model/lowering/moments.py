@@ -56,7 +56,7 @@ class _Moments:
                 join = all_of if root.kind == "and" else any_of
                 return join(self.at(part, now) for part in root.parts)
             case "until":
-                return self._until(*root.parts, now)
+                return self._until(root.parts[0], root.parts[1], now)
             case "release":
                 return negation(self.at(logic.negated(root), now))
             case "next":

@@ -45,7 +45,8 @@ def finish(draft: Draft, lower_condition: LowerCondition) -> None:
 
 
 def _rule_out(draft: Draft, rules: list[Rule]) -> None:
-    from whenabouts.model.trends.clashes import Clashes, linked
+    from whenabouts.model.trends.clashes import Clashes
+    from whenabouts.model.trends.groups import linked
 
     statements = draft.model.statements
     for group in linked(rule for rule in rules if is_hard(statements[rule.statement])):

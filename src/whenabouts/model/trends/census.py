@@ -84,7 +84,7 @@ class Census:
         return accepted
 
     def cover(self, wanted: int, barred: int) -> list[Cube]:
-        """Short conjunctions that between them hold in all `wanted` timelines and no `barred` one."""
+        """Short conjunctions that hold, between them, in all `wanted` and no `barred` timelines."""
         if wanted and not barred:
             return [()]
         cubes = []

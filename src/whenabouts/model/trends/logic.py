@@ -130,6 +130,8 @@ def normal(condition: c.Condition, modal: bool = False) -> Node:
             return node("next", normal(part, True))
         case c.Modal(word, part):
             return (always if word == "always" else eventually)(normal(part, True))
+        case c.Until(c.Holds() as name, _) if not modal:  # at the outset it could never hold
+            return normal(c.Until(c.Not(name), c.And((name, condition))), True)
         case c.Until(meanwhile, goal):
             return node("until", normal(meanwhile, True), normal(goal, True))
     return connected(condition, lambda part: normal(part, modal)) or node("fact", fact=condition)

@@ -87,7 +87,8 @@ def _lifetimes(found: trends.Lifetimes) -> list[str]:
         f"Hazard: {in_words(found.hazard)}",
     ]
     lines += [
-        f"  from {x.middle:g} to {x.end:g}{unit} it is {x.ratio:.3g} times that from {x.start:g} to {x.middle:g}"
+        f"  from {x.middle:g} to {x.end:g}{unit} it is {x.ratio:.3g} times that "
+        f"from {x.start:g} to {x.middle:g}"
         for x in found.changes
     ]
     if found.hazard in "c?":

@@ -54,7 +54,8 @@ class Steps:
         if root.kind == "release":
             return ~self._from_tie(negated(root), not sure)
         if root.kind == "until":
-            return self._until(*(self._at_steps(part, sure) for part in root.parts), sure)
+            meanwhile, goal = (self._at_steps(part, sure) for part in root.parts)
+            return self._until(meanwhile, goal, sure)
         return (self._all if sure else self._any)(self._at_steps(root, sure))
 
     def _at_steps(self, root: Node, sure: bool, over: bool = False) -> Flags:
