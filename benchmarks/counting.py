@@ -66,7 +66,7 @@ def documents(corpus: str) -> Row:
 def estimate(seed: int) -> Row:
     """A network too dense for an exact count: 60 true statements about 40 events."""
     pick = random.Random(seed)
-    truth = whenabouts.Timeline.from_order(
+    truth = whenabouts.strings.Timeline.from_order(
         (f"e{number}", *sorted(pick.sample(range(120), 2))) for number in range(40)
     )
     pairs = (pick.sample(sorted(truth.vocabulary), 2) for _ in range(60))

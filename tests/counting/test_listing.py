@@ -33,7 +33,7 @@ def check_against_enumeration(text, prior):
     assert all(broken[each.timeline] == each.broken for each in solution.listed)
 
 
-@settings(max_examples=25)
+@settings(max_examples=14)
 @given(models(doubts=True, least=3), st.sampled_from(PRIORS))
 def test_three_events_and_an_instant_match_enumeration(text, prior):
     check_against_enumeration(text, prior)

@@ -16,6 +16,7 @@ from whenabouts.engines.timelines.counting.states import as_decimal
 from whenabouts.engines.timelines.counting.totals import ROUNDING, Total
 from whenabouts.engines.timelines.doubt import CONTINUUM, in_the_limit, states_ties, weights_of
 from whenabouts.engines.timelines.listing import REMEMBERED_STATES
+from whenabouts.engines.timelines.method import meaning_of, no_room
 from whenabouts.engines.timelines.ranking.likeliest import likeliest
 from whenabouts.engines.timelines.skeleton import skeleton_of
 from whenabouts.engines.timelines.streaming import Bundle, bundles
@@ -58,7 +59,6 @@ class Catalogue:
         for timeline in given:  # a slip in one is reported before any long work
             timeline.times(self.network.spans)
         if not isinstance(self._prior, Uniform | Continuous):
-            from whenabouts.engines.timelines.method import no_room
             from whenabouts.engines.timelines.support import Support
 
             if conflicts := Support(self.network, options).conflicts():
@@ -86,12 +86,11 @@ class Catalogue:
         )
 
     def _method(self) -> str:
-        """How far the probabilities can be trusted."""
+        """What the probabilities mean, and how far they can be trusted."""
         if self.total is None:
             return ""
-        if self.total.error < 1e-6:
-            return "Probabilities are exact to the digits shown."
-        return f"Each probability is an estimate, ± {100 * self.total.error:.2g}% of itself."
+        how = f"Each probability is an estimate, ± {100 * self.total.error:.2g}% of itself."
+        return f"{how if self.total.error > 1e-6 else 'Exact.'} {meaning_of(self.network)}"
 
     @cached_property
     def count(self) -> Count | None:

@@ -33,10 +33,10 @@ def count_text(count: Count, digits: bool = True) -> str:
 def around(listed: Listed, source: str) -> tuple[str, str]:
     """What stands before a timeline and after it."""
     broken = [f"\n      breaks {place(quote, source)}: {quote.text}" for quote in listed.broken]
-    return f"  {_probability(listed):>10}  ", "".join(broken)
+    return f"  {probability_text(listed):>10}  ", "".join(broken)
 
 
-def _probability(listed: Listed) -> str:
+def probability_text(listed: Listed) -> str:
     """Timelines are often far too improbable for percentages."""
     if listed.p is None:
         return "?"

@@ -11,8 +11,12 @@ from numpy.typing import NDArray
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.likelihood import NEVER, log_chances
 from whenabouts.engines.timelines.sampling.draws import draw_nodes
+from whenabouts.engines.timelines.sampling.factors import priced
+from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots
+from whenabouts.engines.timelines.sampling.tempering import TemperedChains
 from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
 from whenabouts.engines.timelines.weighing import level_weight, log_of
+from whenabouts.errors import Undecided
 from whenabouts.model.formulas import holds
 from whenabouts.model.network import Span
 from whenabouts.model.priors import BirthDeath, Prior, Uniform
@@ -29,8 +33,12 @@ def climbed(
 ) -> tuple[list[list[int]], bool]:
     """The best found, and whether they all reach a score that nothing can exceed."""
     climber = _Climber(skeleton, prior, count, options)
-    drawn = draw_nodes(skeleton, prior, max(DRAWS, count), options)
-    climber.offer(np.column_stack([*starts, _earliest(skeleton), drawn]))
+    climber.offer(np.column_stack([*starts, _earliest(skeleton)]))
+    try:
+        climber.offer(_sampled(skeleton, prior, max(DRAWS, count), options))
+    except Undecided:
+        if not climber.scores:
+            raise
     for ranks in climber.best(STARTS):
         if not climber.is_proved():
             climber.climb(ranks, MOVES // (STARTS + 2))
@@ -40,6 +48,15 @@ def climbed(
         for span in skeleton.spans.values():
             climber.moved(fresh[0], span)
     return list(map(list, climber.best(count))), climber.is_proved()
+
+
+def _sampled(skeleton: Skeleton, prior: Prior, count: int, options: Options) -> Slots:
+    """Good places to start from: draws or, if there are formulas, the sampler's lanes once cooled."""
+    if not priced(skeleton):
+        return draw_nodes(skeleton, prior, count, options)
+    lattice = Lattice(skeleton, prior)
+    chains = TemperedChains(lattice, options, priced(lattice.skeleton))
+    return np.column_stack([chains.likeliest(), chains.slots[: skeleton.size]])
 
 
 def _earliest(skeleton: Skeleton) -> list[int]:
