@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.likelihood import NEVER, log_chances
-from whenabouts.engines.timelines.sampling.draws import draw_nodes
-from whenabouts.engines.timelines.sampling.factors import priced
-from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots
-from whenabouts.engines.timelines.sampling.tempering import TemperedChains
+from whenabouts.engines.timelines.sampling.estimate import chains_for
+from whenabouts.engines.timelines.sampling.lattice import Lattice
 from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
 from whenabouts.engines.timelines.weighing import level_weight, log_of
 from whenabouts.errors import Undecided
@@ -23,7 +21,7 @@ from whenabouts.model.priors import BirthDeath, Prior, Uniform
 
 Ranks = tuple[int, ...]
 
-DRAWS, STARTS, IDLE_PASSES = 512, 8, 3
+STARTS, IDLE_PASSES = 8, 3
 CELLS_A_MOVE, MOVES = 2**14, 4_000
 TIE = 1e-9
 
@@ -35,7 +33,8 @@ def climbed(
     climber = _Climber(skeleton, prior, count, options)
     climber.offer(np.column_stack([*starts, _earliest(skeleton)]))
     try:
-        climber.offer(_sampled(skeleton, prior, max(DRAWS, count), options))
+        chains = chains_for(Lattice(skeleton, prior), options, range(skeleton.size), thin=False)
+        climber.offer(chains.favourites())
     except Undecided:
         if not climber.scores:
             raise
@@ -48,15 +47,6 @@ def climbed(
         for span in skeleton.spans.values():
             climber.moved(fresh[0], span)
     return list(map(list, climber.best(count))), climber.is_proved()
-
-
-def _sampled(skeleton: Skeleton, prior: Prior, count: int, options: Options) -> Slots:
-    """Good places to start from: draws or, if there are formulas, the sampler's lanes once cooled."""
-    if not priced(skeleton):
-        return draw_nodes(skeleton, prior, count, options)
-    lattice = Lattice(skeleton, prior)
-    chains = TemperedChains(lattice, options, priced(lattice.skeleton))
-    return np.column_stack([chains.likeliest(), chains.slots[: skeleton.size]])
 
 
 def _earliest(skeleton: Skeleton) -> list[int]:
