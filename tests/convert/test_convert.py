@@ -110,3 +110,10 @@ def test_the_closure_of_catalhoyuk(shared, tmp_path):
     whenabouts.save(source, path := tmp_path / "closed.csv", closure=True)
     rows = [row.split(",") for row in path.read_text().splitlines()[1:]]
     assert len({frozenset((a, b)) for a, _, b in rows}) == 104_457
+
+
+def test_several_documents_get_a_file_each(tmp_path, run):
+    (source := tmp_path / "pairs.tsv").write_text("one\te1\te2\tb\ntwo\te1\te2\ta\n")
+    assert "folder" in run("convert", source, "-o", tmp_path / "all.when").stderr
+    assert run("convert", source, "-o", tmp_path / "out", "--to", "tml").exit_code == 0
+    assert sorted(whenabouts.score(source, tmp_path / "out").documents) == ["one", "two"]

@@ -87,3 +87,13 @@ def test_links_give_way_to_dates(folder, run):
     (folder / "a.tml").write_text(f"<TimeML>{dates}{link}{link}</TimeML>")
     run("repair", "a.tml", "--dates", "-o", "b.tml")
     assert (folder / "b.tml").read_text() == f"<TimeML>{dates}</TimeML>"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_line_endings_and_accents_survive(encoding, ending, folder, run):
+    text = NOTES.replace("cook", "café").replace("\n", ending)
+    (folder / "a.when").write_bytes(text.encode(encoding))
+    run("repair", "a.when", "-o", "b.when")
+    expected = text.replace("60%", "# dropped: 60%")
+    assert (folder / "b.when").read_bytes().decode("utf-8-sig") == expected

@@ -33,7 +33,8 @@ class Outputs:
             for file in files_in([path])
         }
         out = Path(self.output)
-        self.is_folder = out.is_dir() or not out.suffix or self.output.endswith(("/", os.sep))
+        is_bare = not (out.suffix or out.exists() or self.output == "-")
+        self.is_folder = out.is_dir() or is_bare or self.output.endswith(("/", os.sep))
         if len(names) > 1 and not self.is_folder and out.suffix.lower() in SUFFIXES:
             cause = f"is one file, and there are {len(names):,} inputs"
             raise InputError(Problem(cause, "Name a folder.", self.output))
@@ -76,9 +77,9 @@ class Outputs:
         except InputError:
             if not self.is_folder:
                 raise
-        parts = (model.source.removeprefix(file_of(model)) for model in models)
-        names = (re.sub(r"[^\w.-]", "-", part) + (self.suffix or ".when") for part in parts)
-        paths = [target.with_name(target.stem + name) for name in names]
+        folder = target.with_suffix("") if len(self.targets) > 1 and models[1:] else target.parent
+        names = (model.source.removeprefix(file_of(model))[1:] or target.stem for model in models)
+        paths = [folder / (re.sub(r"[^\w. -]", "-", n) + (self.suffix or ".when")) for n in names]
         return [(p, rendered([m], p, self.remark)) for p, m in zip(paths, models, strict=True)]
 
     def _target(self, name: str) -> Path:

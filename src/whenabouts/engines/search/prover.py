@@ -57,7 +57,7 @@ class Prover:
 
     def rationed(self, weights: Mapping[int, int], most: int) -> int:
         """A new statement number, which says that those left out weigh at most so much."""
-        for statement in weights:  # left to itself, z3 spends the ration on the first it meets
+        for statement in weights:  # or z3 spends the ration on the first that it meets
             self._solver.set_initial_value(self._switch_of(statement), True)
         left_out = " ".join(f"(not s{statement})" for statement in weights)
         return self._new_switch(

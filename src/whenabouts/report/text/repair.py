@@ -1,5 +1,6 @@
 """What a repair drops, why, and what would fit instead."""
 
+from whenabouts.answers.repair import Repair
 from whenabouts.answers.solution import Solution
 from whenabouts.report.text.phrases import and_more, place, quoted
 
@@ -29,5 +30,10 @@ def lines(solution: Solution) -> list[str]:
         if drop.instead:
             shown.append(f"  What would fit: {drop.instead}")
     shown += and_more(len(repair.dropped), DROPPED_SHOWN, "statement")
+    return [*shown, standing(repair)]
+
+
+def standing(repair: Repair) -> str:
+    """What is proved of the repair."""
     unproved = "The time ran out: this repair works, but is not proved the cheapest."
-    return [*shown, _CHEAPEST[repair.unique] if repair.optimal else unproved]
+    return _CHEAPEST[repair.unique] if repair.optimal else unproved
