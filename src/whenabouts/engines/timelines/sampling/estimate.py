@@ -1,17 +1,17 @@
 """Run the chains until they have mixed and the error is small enough, or say that they will not."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.doubt import log_weight
 from whenabouts.engines.timelines.findings import Findings, Request
-from whenabouts.engines.timelines.sampling.chains import Chains, Lanes
+from whenabouts.engines.timelines.sampling.chains import BirthDeathChains, GridChains
 from whenabouts.engines.timelines.sampling.factors import priced
+from whenabouts.engines.timelines.sampling.lanes import Lanes, Rows
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Table, table
 from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.engines.timelines.sampling.pairs import DistinctPairs
@@ -19,7 +19,7 @@ from whenabouts.engines.timelines.sampling.tallies import Summary, Tallies
 from whenabouts.engines.timelines.sampling.tempering import TemperedChains
 from whenabouts.engines.timelines.skeleton import nodes_in, renumbered
 from whenabouts.errors import Undecided
-from whenabouts.model.priors import Uniform
+from whenabouts.model.priors import BirthDeath, Uniform
 
 BATCH = 32  # draws from each lane between two fresh grids
 BATCH_CELLS = 2**26
@@ -35,7 +35,7 @@ def sampled_findings(request: Request, options: Options) -> Findings:
         ends = pairs.ends[tallied]
     is_wanted = np.zeros(lattice.size, np.bool_)
     is_wanted[ends] = is_wanted[[n for f in request.formulas for n in nodes_in(f)]] = True
-    rows, row_of = np.flatnonzero(is_wanted), is_wanted.cumsum(dtype=np.int32) - 1
+    rows, row_of = np.flatnonzero(is_wanted).astype(np.int32), is_wanted.cumsum(dtype=np.int32) - 1
     chains = chains_for(lattice, options, rows, thin=len(ends) > lattice.size)
     number = row_of.tolist()
     formulas = [renumbered(formula, number) for formula in request.formulas]
@@ -48,13 +48,14 @@ def sampled_findings(request: Request, options: Options) -> Findings:
     )
 
 
-def chains_for(lattice: Lattice, options: Options, rows: Sequence[int], thin: bool) -> Lanes:
+def chains_for(lattice: Lattice, options: Options, rows: Iterable[int], thin: bool) -> Lanes:
     if formulas := priced(lattice.skeleton):
         return TemperedChains(lattice, options, formulas)
-    return Chains(lattice, options, rows, thin)
+    kind = BirthDeathChains if isinstance(lattice.prior, BirthDeath) else GridChains
+    return kind(lattice, options, rows, thin)
 
 
-def rivals(chains: Lanes, rows: NDArray[np.intp]) -> Table:
+def rivals(chains: Lanes, rows: Rows) -> Table:
     """Pairs of rows that lie close, whose order is the most uncertain."""
     order = np.argsort(chains.slots[rows].mean(axis=1), kind="stable").astype(np.int32)
     distances = [1] if chains.is_thinned else [1, 2, 3, 4, 6, 9, 14, 20]
@@ -63,7 +64,7 @@ def rivals(chains: Lanes, rows: NDArray[np.intp]) -> Table:
 
 
 def converged(
-    chains: Lanes, rows: NDArray[np.intp], tallies: Tallies, options: Options
+    chains: Lanes, rows: Rows, tallies: Tallies, options: Options
 ) -> tuple[Tallies, Summary]:
     """Until the lanes agree, each stretch is thrown away and the next is twice as long."""
     batch = max(1, min(BATCH, BATCH_CELLS // (LANES * (1 + len(rows)))))
@@ -72,7 +73,7 @@ def converged(
     while True:
         while done < goal:
             count = min(batch, goal - done)
-            tallies.add(chains.draw(rows.astype(np.int32), count))
+            tallies.add(chains.draw(rows, count))
             done += count
         summary = tallies.summary(options.error)
         if summary.mixed and summary.error <= options.error:

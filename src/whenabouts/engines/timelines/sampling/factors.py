@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.engines.search.rules import linked_groups
 from whenabouts.engines.timelines.sampling.lattice import Table, table
 from whenabouts.engines.timelines.sampling.moves import Move, together
 from whenabouts.engines.timelines.sampling.shifts import ALL, ALL_OF_ROW, ANY, ANY_OF_ROW, FIRST
@@ -51,6 +52,11 @@ def moves_for(skeleton: Skeleton, formulas: Priced, clinging: bool) -> Iterator[
     for span in skeleton.spans.values():
         for node in span:
             things.setdefault(node, []).extend(span)
+    pairs = [pair for formula, _ in formulas for tied in _ties(formula) for pair in tied]
+    for group in linked_groups(pairs):
+        knot = [node for place in group for node in pairs[place]]
+        yield together(knot)
+        yield together(end for node in knot for end in things[node])
     for formula, _ in formulas:
         nodes = nodes_in(formula)
         for node in nodes:

@@ -72,11 +72,11 @@ class Ladder:
     def at_top(self) -> NDArray[np.bool_]:
         return self._rung == self._top
 
-    def propose(self) -> Heat:
+    def proposed(self) -> Heat:
         return self._heats.take(self._rung + self._direction, axis=1, mode="clip")
 
-    def decide(self, extra_cost: NDArray[np.float32]) -> NDArray[np.bool_]:
-        """Which lanes take the step that was proposed."""
+    def decide(self, extra_cost: NDArray[np.float32]) -> None:
+        """Let each lane take the step that was proposed, or turn round."""
         up = self._direction > 0
         step = self._rung - ~up
         exists = (step >= 0) & (step < self._top)
@@ -91,7 +91,6 @@ class Ladder:
         self._steps += 1
         if self._steps == self._next_review:
             self._review()
-        return moved
 
     def _review(self) -> None:
         """Rungs are equally visited when each step is accepted as often up as down."""

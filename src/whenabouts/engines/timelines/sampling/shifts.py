@@ -35,7 +35,8 @@ def wander(
     lanes = slots.shape[1]
     work = np.empty((3 + moves.most_snapped, lanes), np.int32)
     fresh = np.empty((moves.most_touched + factors.depth, lanes), np.float32)
-    gain = np.empty(lanes, np.float32)
+    lanewise = np.empty((3, lanes), np.float32)
+    gain, kept, undone = lanewise[0], lanewise[1], lanewise[2]
     for move in range(len(moves.table)):
         first, last, _, _, _, first_touched, last_touched = moves.table[move]
         snaps = moves.members[first, 1] >= 0
@@ -55,15 +56,16 @@ def wander(
             old, new = costs[touched[place]], fresh[place]
             for lane in range(lanes):
                 gain[lane] += old[lane] - new[lane]
+        for lane in range(lanes):  # products, as conditional stores are slow on some processors
+            kept[lane], undone[lane] = gain[lane] >= 0, gain[lane] < 0
         for place in range(len(touched)):
             old, new = costs[touched[place]], fresh[place]
             for lane in range(lanes):
-                a, b = old[lane], new[lane]
-                old[lane] = b if gain[lane] >= 0 else a
+                old[lane] = old[lane] * undone[lane] + new[lane] * kept[lane]
         for member in range(first, last):
             here, step = slots[moves.members[member, 0]], work[2 + snaps * (member - first)]
             for lane in range(lanes):
-                here[lane] -= step[lane] * (gain[lane] < 0)
+                here[lane] -= step[lane] * np.int32(undone[lane])
 
 
 @kernel(fastmath=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.engines.timelines.sampling import tally
-from whenabouts.engines.timelines.sampling.chains import Batch
+from whenabouts.engines.timelines.sampling.lanes import Batch
 from whenabouts.engines.timelines.sampling.lattice import Table
 from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.jit import compiled

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.sampling import gibbs, noise, shifts
-from whenabouts.engines.timelines.sampling.chains import Batch, Lanes
 from whenabouts.engines.timelines.sampling.factors import Priced, moves_for, programs
 from whenabouts.engines.timelines.sampling.ladder import (
     UNBREAKABLE,
@@ -18,6 +17,7 @@ from whenabouts.engines.timelines.sampling.ladder import (
     next_rung,
     stops,
 )
+from whenabouts.engines.timelines.sampling.lanes import NO_ROWS, Batch, Lanes, Rows
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, table
 from whenabouts.engines.timelines.sampling.moves import subtrees, tabulated
 from whenabouts.engines.timelines.sampling.noise import LANES
@@ -47,16 +47,15 @@ class TemperedChains(Lanes):
         self._sweeps = 0
         self._anneal()
 
-    def draw(self, rows: NDArray[np.int32], count: int) -> Batch:
+    def draw(self, rows: Rows, count: int) -> Batch:
         drawn = np.empty((len(rows), count, LANES), self.slots.dtype)
         valid = np.empty((count, LANES), np.bool_)
         for draw in range(count):
             self._sweep()
-            proposed = self._ladder.propose()
-            costs = self._priced(proposed)
-            moved = self._ladder.decide(costs.sum(axis=0) - self._costs.sum(axis=0))
-            np.copyto(self._heat, proposed, where=moved)
-            np.copyto(self._costs, costs, where=moved)
+            self._ladder.decide(
+                self._priced(self._ladder.proposed()).sum(axis=0) - self._costs.sum(axis=0)
+            )
+            self._heat_to(self._ladder.heat())
             drawn[:, draw], valid[draw] = self.slots[rows], self._ladder.at_top()
         return drawn, valid
 
@@ -104,7 +103,7 @@ class TemperedChains(Lanes):
         broken = self._costs.max(axis=0) >= UNBREAKABLE
         self._ladder = Ladder(rungs, offsets, len(rungs) - 1 - broken, self.random)
         self._heat_to(self._ladder.heat())
-        self.draw(np.empty(0, np.int32), SETTLING * len(rungs))
+        self.draw(NO_ROWS, SETTLING * len(rungs))
         # Where formulas only nudge pairs, few lanes need to be below; islands need more traffic.
         gentle = prices.all() and shares.min() >= 1 / 4
         self._ladder.linger = len(rungs) * (3 if gentle else 1)
@@ -136,7 +135,7 @@ class TemperedChains(Lanes):
         pools = noise.waits_and_shares()
         compiled(shifts.wander)(self.slots, self._moves, *state, pools, self._seed())
         if len(self._loose[0]):
-            nothing = np.empty(0, np.int32), np.empty((0, 1, LANES), np.int32)
+            nothing = NO_ROWS, np.empty((0, 1, LANES), np.int32)
             compiled(gibbs.glide)(self.slots, *self._loose, noise.bits(), *nothing, self._seed())
         self.work += self._sweep_work + 6 * len(self._loose[0]) + 2_000
         self._sweeps += 1
