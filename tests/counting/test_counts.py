@@ -11,7 +11,7 @@ from twins.timeline_chances import PRIORS, models, weighed
 
 import whenabouts
 from whenabouts.api import strings
-from whenabouts.api.priors import read_prior, with_prior
+from whenabouts.api.priors import with_prior
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.counting import states, totals
 from whenabouts.engines.timelines.counting.count import count_timelines
@@ -100,7 +100,8 @@ def test_birth_death_totals_match_enumeration(text, prior):
 
 @pytest.mark.parametrize("prior", ["uniform", "grid(30)", "birth-death(0.2, 0.7)"])
 def test_floating_point_totals_are_within_their_error(prior, monkeypatch):
-    skeleton, prior = skeleton_of(network_of(tree(8, 1) + "event f, g")), read_prior(prior)
+    network = network_of(tree(8, 1) + "event f, g\n80%: e7.end < f.end", prior)
+    skeleton, prior = skeleton_of(network, weights_of(network)), network.model.prior
     monkeypatch.setattr(totals, "SHORT_SWEEP", 1e6)
     exact = total_weight(skeleton, prior, OPTIONS)
     monkeypatch.setattr(totals, "SHORT_SWEEP", 1)

@@ -69,6 +69,13 @@ def test_methods_for_large_models_find_the_best_of_small_ones(prior, rounds, mon
     assert found.listed_optimal or prior != "uniform" or not rounds
 
 
+@pytest.mark.parametrize("doubt", ["", "80%: a after b"])
+def test_ranking_by_class_ends_when_the_timelines_do(doubt, monkeypatch):
+    monkeypatch.setattr(paths, "SWEEP_BUDGET", 1)
+    found = whenabouts.timelines(whenabouts.parse(f"a before or after b\n{doubt}"), top=9)
+    assert found.listed_optimal and len(found.listed) == 2 and sum(x.p for x in found.listed) == 1
+
+
 def test_a_sample_follows_the_probabilities():
     model = whenabouts.parse("a before or meets or starts b\nprior birth-death(0.2, 0.7)")
     drawn = whenabouts.timelines(model, sample=4000, seed=2).listed

@@ -18,23 +18,25 @@ from whenabouts.model.formulas import TRUE, Bound, Formula, all_of, conjuncts, n
 from whenabouts.model.network import GIVEN, Choice, Edge, Network, Weight
 
 ROUNDS = 300  # of looking for conflicts, over all classes
-CONFLICTS = 600  # beyond these, the cheapest hitting set takes too long to prove
+CONFLICTS = 800  # beyond these, the cheapest hitting set takes too long to prove
 
 
 def by_class(
     network: Network, weights: Sequence[Weight], options: Options
-) -> Iterator[tuple[int, ...]]:
-    """Ranks of the points. It stops early where the next class cannot be proved to be next."""
+) -> Iterator[tuple[tuple[int, ...], bool]]:
+    """Ranks of the points, and if they are proved to come next. It stops after one that is not."""
     weights = [weight for weight in weights if weight.factor != 1]
     wishes = [formula if factor > 1 else negation(formula) for formula, factor in weights]
     costs = {place: abs(log_of(weight.factor)) for place, weight in enumerate(weights)}
     rounds, left = iter(range(ROUNDS)), network
     while verdict.is_consistent(left, options):
-        dropped = _cheapest(Inquiry(_wishing(left, wishes), options), costs, rounds)
-        if dropped is None:
+        dropped, proved = _cheapest(Inquiry(_wishing(left, wishes), options), costs, rounds)
+        if not proved:
+            kept = all_of(wish for place, wish in enumerate(wishes) if place not in dropped)
+            yield next(_members(left.supposing(kept), options)), False
             return
         exactly = all_of(negation(w) if place in dropped else w for place, w in enumerate(wishes))
-        yield from _members(network.supposing(exactly), options)
+        yield from ((ranks, True) for ranks in _members(network.supposing(exactly), options))
         left = left.supposing(negation(exactly))
 
 
@@ -52,20 +54,23 @@ def _wishing(network: Network, wishes: Sequence[Formula]) -> Network:
     return replace(network, model=model, edges=tuple(edges), choices=tuple(choices), doubts=())
 
 
-def _cheapest(inquiry: Inquiry, costs: hitting.Costs, rounds: Iterator[int]) -> Statements | None:
-    dropped: Statements = frozenset()
-    is_cheapest = True
+def _cheapest(
+    inquiry: Inquiry, costs: hitting.Costs, rounds: Iterator[int]
+) -> tuple[Statements, bool]:
+    """The wishes to give up, and whether no others would cost less."""
+    best, dropped, is_floor = frozenset(costs), frozenset[int](), True
     for _ in rounds:
+        if inquiry.finds_fault(dropped):
+            dropped, is_floor = hitting.greedy(inquiry.conflicts, costs, dropped), False
+            continue
+        if is_floor:
+            return dropped, True
+        best = min(best, dropped, key=lambda each: hitting.price(each, costs))
         if len(inquiry.conflicts) > CONFLICTS:
             break
-        if inquiry.finds_fault(dropped):
-            dropped, is_cheapest = hitting.greedy(inquiry.conflicts, costs, dropped), False
-        elif is_cheapest:
-            return dropped
-        else:
-            found = (hitting.cheapest(each, costs, inquiry.options) for each in inquiry.clusters())
-            dropped, is_cheapest = frozenset().union(*found), True
-    return None
+        found = (hitting.cheapest(each, costs, inquiry.options) for each in inquiry.clusters())
+        dropped, is_floor = frozenset().union(*found), True
+    return best, False
 
 
 def _members(network: Network, options: Options) -> Iterator[tuple[int, ...]]:

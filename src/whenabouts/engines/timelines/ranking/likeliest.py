@@ -27,10 +27,10 @@ def likeliest(
     from whenabouts.engines.timelines.ranking.classes import by_class
 
     leading = list(islice(by_class(network, weights, options), count))
-    if isinstance(prior, Uniform) and len(leading) == count:
-        return leading, True
+    if isinstance(prior, Uniform) and all(proved for _, proved in leading):
+        return [times for times, _ in leading], True
     from whenabouts.engines.timelines.ranking.climbing import climbed
 
-    starts = [skeleton.node_ranks(network, times) for times in leading]
+    starts = [skeleton.node_ranks(network, times) for times, _ in leading]
     found, proved = climbed(skeleton, prior, starts, count, options)
     return [skeleton.point_ranks(network, ranks) for ranks in found], proved
