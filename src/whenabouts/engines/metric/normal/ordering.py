@@ -1,6 +1,7 @@
 """An order of elimination that adds few links, and the links that it adds."""
 
 import heapq
+from typing import Any
 
 import numpy as np
 
@@ -42,13 +43,18 @@ def _by_least_degree(size: int, a: Points, b: Points) -> tuple[Points, Points, P
 def _by_qdldl(size: int, a: Points, b: Points) -> tuple[Points, Points, Points]:
     """Only the pattern is taken: a library's numbers go wrong when weights differ widely."""
     import qdldl
+
+    lower, _, order = qdldl.Solver(_laplacian(size, a, b), upper=True).factors()
+    turn, nodes = np.empty(size, np.int64), np.arange(size)
+    turn[order] = nodes
+    return turn, np.repeat(nodes, np.diff(lower.indptr)), lower.indices.astype(np.int64)
+
+
+def _laplacian(size: int, a: Points, b: Points) -> Any:
+    """The upper triangle of a positive definite matrix with these links."""
     from scipy import sparse
 
     nodes, degree = np.arange(size), np.bincount(np.concatenate([a, b]), minlength=size)
     places = np.concatenate([np.minimum(a, b), nodes]), np.concatenate([np.maximum(a, b), nodes])
     values = np.concatenate([np.full(len(a), -1.0), degree + 1e-6])
-    upper = sparse.csc_matrix((values, places), shape=(size, size))
-    lower, _, order = qdldl.Solver(upper, upper=True).factors()
-    turn = np.empty(size, np.int64)
-    turn[order] = nodes
-    return turn, np.repeat(nodes, np.diff(lower.indptr)), lower.indices.astype(np.int64)
+    return sparse.csc_matrix((values, places), shape=(size, size))
