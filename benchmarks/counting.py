@@ -87,8 +87,6 @@ def rows(seed: int) -> Iterator[Row]:
             yield within(
                 "Count all of TimeBank", command_line("timelines", timebank), peer, ganak, 10
             )
-            yield from map(documents, ("timebank", "platinum"))
-        yield estimate(seed)
         five = free_events(folder, 5)
         strings = map(text, superposed_all(free("abcde")))
         thesis = in_process(lambda: checked(sum(1 for _ in strings), FIVE_FREE_EVENTS), 1)
@@ -99,6 +97,10 @@ def rows(seed: int) -> Iterator[Row]:
         five.write_text(five.read_text() + "\ninstant x")
         many = command_line("timelines", five, "--all", "--json", repeats=1)
         yield fits("List 16 times as many, in about that memory", many, round(1.5 * ours.megabytes))
+    # These come last, as a child's peak memory is never reported below this process's own.
+    if timebank.is_dir():
+        yield from map(documents, ("timebank", "platinum"))
+    yield estimate(seed)
 
 
 if __name__ == "__main__":
