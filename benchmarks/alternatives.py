@@ -14,7 +14,7 @@ def rows(seed: int) -> Iterator[Row]:
     allen, tipsem = SHARED / "data/allen", SHARED / "data/timeml/tipsem"
     bare = process(sys.executable, Path(__file__).with_name("bare_z3.py"), allen, repeats=1)
     ours = command_line("check", allen, "--json", repeats=1)
-    yield within("check 51 random Allen networks", ours, "bare z3, verdicts only", bare, 1.3)
+    yield within("check 50 random Allen networks", ours, "bare z3, verdicts only", bare, 1.3)
     yield _verdicts(allen)
 
     checking = command_line("check", tipsem, "--json", repeats=5)

@@ -41,7 +41,8 @@ def encoded(label: frozenset[str]) -> str:
     usable = [excluded for excluded in CLAUSES if not excluded & label]
     text, unwanted = "", set(LABELS) - label
     while unwanted:
-        best = max(usable, key=lambda excluded: len(excluded & unwanted))
+        usable = [excluded for excluded in usable if excluded & unwanted]
+        best = min(usable, key=lambda found: (CLAUSES[found].count("<="), -len(found & unwanted)))
         text, unwanted = text + CLAUSES[best], unwanted - best
     return text
 

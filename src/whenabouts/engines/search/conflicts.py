@@ -16,7 +16,7 @@ from whenabouts.model.network import Choice, Network
 # square of the points. Unless `--why` asks for whatever it takes, only easy proofs are followed up.
 EASY_PROOF = 1_200_000  # dead ends times points squared
 ALWAYS_EASY = 40  # dead ends
-WORTH_A_LOOK = 300  # dead ends of the verdict, whose proof may turn out to need few points
+WORTH_A_LOOK = 120  # dead ends of the verdict, whose proof may turn out to need few points
 PROOFS_TO_MINIMISE = 100
 
 
