@@ -3,12 +3,13 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from twins.enumeration import timelines
 from twins.temporal import Reading
 
 import whenabouts
-from whenabouts.model.formulas import Bound, holds
+from whenabouts.model.formulas import Bound, all_of, holds
 from whenabouts.model.lowering.lower import lower
 
 ROUNDS = 25
@@ -117,3 +118,20 @@ def test_a_long_chain_of_equations():
     assert (
         whenabouts.ask(whenabouts.parse("\n".join(lines)), "trend of P(x40) during a").trend == "i"
     )
+
+
+@pytest.mark.parametrize("shape", ["id", "icd", "idi", "cic"])
+def test_small_clashes_are_enough_for_one_shape(shape, monkeypatch):
+    rng = random.Random(shape)
+    for _ in range(3):
+        forms = ["P(x) {} during {}"] * 2 + ["eventually P(x) {} during {}"] * (len(shape) == 2)
+        verbs = [VERBS["idc".index(letter)] for letter in shape]
+        lines = [rng.choice(forms).format(rng.choice(verbs), event) for event in "abcd"]
+        model = whenabouts.parse("\n".join([f'P(x) has shape "{shape}"', *lines]))
+        with monkeypatch.context() as patch:
+            patch.setattr("whenabouts.model.trends.clashes.width", lambda *_: 0)
+            thorough = lower(model)
+        ranks = np.random.default_rng(0).integers(8, size=(4, 2, 20_000))
+        times = (None, *(np.sort(ranks, axis=1) + np.array([[0], [1]])).reshape(8, -1))
+        quick, slow = (all_of(c.formula for c in n.choices) for n in (lower(model), thorough))
+        assert np.array_equal(holds(quick, times), holds(slow, times))

@@ -141,6 +141,7 @@ def test_trend_of(lines, trend):
         ("x ~ exponential(2); x >= 1", "d", "c"),
         ("x ~ normal(0, 1); x <= -1", "i", "i"),
         ("x >= 0", "?", "?"),
+        ("a ~ uniform(0, 4); b = 3; x = latest(a, b)", "?", "?"),
         (
             "clock k; x = 1; k.offset ~ exponential(2); k.offset >= 1; ask shape of k.offset",
             "d",

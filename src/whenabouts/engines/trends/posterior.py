@@ -38,6 +38,9 @@ def shape_answer(network: Network, place: int, solution: Solution) -> Answer:
     if (stride := values.size / effective) > 1.2:  # the test needs draws that are independent
         values = values[:, :: round(3 * stride)]
     values = np.sort(values, axis=None)
+    if np.unique(values, return_counts=True)[1].max() > max(2, values.size // 200):
+        note = "One value has a probability of its own, so there is no density."
+        return replace(answer, trend="?", hazard="?", note=note)
     found = read_shapes(values[1:] - values[0], alpha=LEVEL)
     note = f"These are the turns that {values.size:,} draws support; slighter ones may be missed."
     return replace(answer, trend=found.density or "?", hazard=found.hazard, note=note)

@@ -11,8 +11,12 @@ from whenabouts.report.text.phrases import columns, counted, percent
 _WORDS = {"i": "rises", "d": "falls", "c": "is constant", "?": "is unknown"}
 
 
+def phrase(letters: str) -> str:
+    return ", then ".join(_WORDS[letter] for letter in letters)
+
+
 def in_words(letters: str) -> str:
-    return f"{letters} ({', then '.join(_WORDS[letter] for letter in letters)})"
+    return f"{letters} ({phrase(letters)})"
 
 
 def trend_lines(answer: object) -> list[str]:
