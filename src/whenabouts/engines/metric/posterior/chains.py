@@ -13,6 +13,7 @@ from whenabouts.engines.metric.posterior.target import Part, Target
 from whenabouts.jit import compiled
 
 CHAINS = 8
+BEST = 0.3  # the moves that earn this share of the distance most cheaply are made in every sweep
 WARM_DRAWS = 32  # of each chain, in each stage of warming up
 WORK_AT_ONCE = 20_000_000  # between looks at the clock
 
@@ -22,13 +23,14 @@ class Chains:
         self._options, self._rngs = target.frame.settled.options, rng.spawn(CHAINS)
         starts = Starts(target, parts)
         self._states = np.array([starts.draw(own, n) for n, own in enumerate(self._rngs)])
-        self._packed = pack(target, parts, self._states.copy())
+        self._packed = pack(target, parts, np.tile(self._states, (2, 1)))
         self._scratch = Scratch.of(self._packed)
         self._rankings = np.tile(self._packed.order, (CHAINS, 1))
         self._sweep_work = 1000.0 * target.size
         self._lengthened = 1
         self.thinning = 1  # sweeps to a draw
-        self._tune(self._states.T[:, :, None], settled=False)
+        self._usual = self._packed.moves["chance"].copy()
+        self._locate(self._states.T[:, :, None], early=True)
 
     @property
     def work(self) -> int:
@@ -41,13 +43,14 @@ class Chains:
         pairs = [(variable, 0) for variable in np.intersect1d(watched, self._packed.order)]
         for stage in range(30):
             self.fill(draws)
-            self._tune(draws, settled=True)
+            self._locate(draws, early=stage == 0)
+            self._tune()
             r_hat = mixing_of(draws, pairs).r_hat
-            if stage and np.all(r_hat < 1.25) and np.sum(r_hat > 1.12) <= len(r_hat) / 100:
+            if stage > 1 and np.all(r_hat < 1.25) and np.sum(r_hat > 1.12) <= len(r_hat) / 100:
                 break
             if 2 * self.work > most_work:
                 break
-            self.thinning *= 2 if stage else 1
+            self.thinning *= 2 if stage > 1 else 1
 
     def adjust_thinning(self, efficiency: float) -> None:
         """Given the effective draws to a draw, so that few are stored or counted in vain."""
@@ -70,19 +73,33 @@ class Chains:
                 out[order, chain, done : done + found.shape[1]] = found[order]
                 done += found.shape[1]
 
-    def _tune(self, draws: Floats, settled: bool) -> None:
-        """Learn the order in time, each variable's spread, and which moves repay their cost."""
-        packed, own = self._packed, self._packed.variables[:-1]
-        packed.homes[:] = np.median(draws, axis=2).T
-        times = own["place"] + packed.homes.mean(axis=0)
+    def _locate(self, draws: Floats, early: bool) -> None:
+        """Learn where each chain is, and the variables' order in time."""
+        packed = self._packed
+        packed.homes[CHAINS:] = homes = np.median(draws, axis=2).T
+        if early:  # later the chains may all have left a mode that still matters
+            packed.homes[:CHAINS] = homes
+            spread = np.median(np.abs(draws - homes.T[:, :, None]), axis=(1, 2))
+            packed.variables["spread"][:-1] = spread
+        times = packed.variables["place"][:-1] + homes.mean(axis=0)
         part = np.repeat(np.arange(len(packed.parts)), packed.parts["last"] - packed.parts["first"])
         packed.timed[:] = packed.order[np.lexsort((times[packed.order], part))]
-        if not settled:
-            return
-        spread = np.median(np.abs(draws - packed.homes.T[:, :, None]), axis=(1, 2)) * 1.5
-        own["sharpness"] = 1 / np.where(spread > 1e-6 * own["width"], spread, own["width"])
-        worths = packed.worths
-        gain = worths["gain"] / np.maximum(worths["tries"], 1)
-        enough = np.clip(gain.max(axis=1, keepdims=True), 0.02, 0.1)
-        worths["chance"] = np.where(worths["tries"] > 0, np.clip(gain / enough, 0.03, 1), 0.3)
-        worths["gain"] = worths["tries"] = 0
+
+    def _tune(self) -> None:
+        """Make each move as often as it repays its cost.
+
+        What it earns is its share of the distance that each of its variables travels, so the one
+        move that serves a slow variable is kept.
+        """
+        packed = self._packed
+        for first, last in packed.parts[["first_move", "last_move"]].tolist():
+            moves = packed.moves[first:last]
+            worth = moves["gain"] / np.maximum(moves["cost"], 1)
+            order = np.argsort(-worth)
+            earned = np.cumsum(moves["gain"][order])
+            if (good := worth[order[np.searchsorted(earned, BEST * earned[-1])]]) > 0:
+                tuned = np.clip((worth / good) ** 2, moves["least"], self._usual[first:last])
+                moves["chance"] = np.where(moves["cost"] > 0, tuned, moves["chance"])
+        own = packed.variables
+        own["sharpness"] = 1 / np.where(own["travelled"] > 0, own["travelled"], np.inf)
+        own["travelled"] = packed.moves["gain"] = packed.moves["cost"] = 0

@@ -17,10 +17,14 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
     from whenabouts.engines.metric.posterior.packing import Packed, Scratch
+
+    # A stretch's length to the left of its pivot, how many variables lie there, and the same to
+    # the right. They make its Jacobian.
+    Sides = tuple[float, int, float, int]
     from whenabouts.engines.metric.posterior.laws import Floats
 
 NORMAL, STUDENT, LOGNORMAL, GAMMA, WEIBULL, BETA, POWER, TABLE = range(8)
-BLOCK, WARP = range(2)  # the moves whose worth is measured in warming up
+SHIFT, STRETCH, BLOCK, WARP, JUMP, WALK, LEAP = range(7)  # a part's moves come in this order
 WRONG_WIDTH = 10.0  # how much wider a wrong measurement is
 NOWHERE = -1e9  # the log density where there is none: finite, so that a chain can walk out
 TINY = 1e-300
@@ -28,7 +32,7 @@ SPIKE = 1e-7  # in scales from zero: floats cannot follow an infinite density mu
 
 # Nothing here allocates, so references need no counting; only an entry is called from Python.
 entry = kernel(_nrt=False, no_cfunc_wrapper=True)
-step = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+step = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
 
 
 @step
@@ -135,12 +139,6 @@ def _add(s: Scratch, count: int, variable: int, share: float) -> int:
 
 
 @step
-def _clear(s: Scratch, count: int) -> None:
-    for place in range(count):
-        s.direction[s.members[place]] = 0.0
-
-
-@step
 def _truncated_normal(rng: Generator, low: float, high: float) -> float:
     sign = 1.0
     if high < 0:
@@ -174,27 +172,15 @@ def _log_along(p: Packed, s: Scratch, x: Floats, touched: int, by: float) -> flo
 
 
 @step
-def _slide(
-    p: Packed,
-    s: Scratch,
-    x: Floats,
-    rng: Generator,
-    count: int,
-    sides: tuple[float, float, float, float],
-) -> float:
-    """Move the members along the direction, and return the sum of their squared relative moves.
-
-    `sides` describes a stretch: the length to the left of its pivot and how many variables are
-    spread over it, and the same to the right. They make the Jacobian.
-    """
+def _slide(p: Packed, s: Scratch, x: Floats, rng: Generator, count: int, sides: Sides) -> float:
+    """How far to move the members along the direction."""
     left, on_left, right, on_right = sides
-    low, high, curvature, pull, scale = -left, right, 0.0, 0.0, 0.0
+    low, high, curvature, pull = -left, right, 0.0, 0.0
     for place in range(count):
         member = s.members[place]
         own, share = p.variables[member], s.direction[member]
         curvature += own.stiffness * share * share
         pull += own.stiffness * (own.mean - x[member]) * share
-        scale += (share * own.sharpness) ** 2
         for at in range(own.arcs, p.variables[member + 1].arcs):
             arc = p.arcs[at]
             slope = share - s.direction[arc.other]
@@ -220,42 +206,40 @@ def _slide(
             roughness += slope * slope * law.curvature
         s.touched[touched] = factor
         touched += 1
-    by = 0.0
-    if touched + on_left + on_right == 0 and curvature > 0:
-        mean, sd = pull / curvature, 1 / math.sqrt(curvature)
-        by = mean + sd * _truncated_normal(rng, (low - mean) / sd, (high - mean) / sd)
-    elif touched + on_left + on_right == 0 and high - low < np.inf:
-        by = low + (high - low) * rng.random()
-    else:  # a slice, in a window that is now and then far wider, for the sake of heavy tails
-        roughness += curvature + (on_left + on_right) / (left + right) ** 2
-        if roughness > 0 or high - low == np.inf:
-            window = 8 / math.sqrt(roughness if roughness > 0 else scale / count)
-            window /= min(8 * rng.random() + TINY**0.02, 1.0) ** 2
-            if window < 2 * (high - low):
-                start = -window * rng.random()
-                low, high = max(low, start), min(high, start + window)
-        level = _log_along(p, s, x, touched, 0.0) - rng.standard_exponential()
-        for _ in range(100):
-            tried = low + (high - low) * rng.random()
-            log = _log_along(p, s, x, touched, tried) + tried * (pull - 0.5 * curvature * tried)
-            if on_left:
-                log += on_left * math.log(1 + tried / left)
-            if on_right:
-                log += on_right * math.log(1 - tried / right)
+    if touched + on_left + on_right == 0:
+        if curvature > 0:
+            mean, sd = pull / curvature, 1 / math.sqrt(curvature)
+            return mean + sd * _truncated_normal(rng, (low - mean) / sd, (high - mean) / sd)
+        if high - low < np.inf:
+            return low + (high - low) * rng.random()
+    # A slice, in a window that is now and then far wider, for the sake of heavy tails.
+    roughness += curvature + 4 * (on_left + on_right) / (left + right) ** 2
+    if roughness > 0 or high - low == np.inf:
+        window = 8 / math.sqrt(roughness) if roughness > 0 else 8 * p.variables[s.members[0]].width
+        window /= min(8 * rng.random() + 1e-6, 1.0) ** 2
+        if window < 2 * (high - low):
+            start = -window * rng.random()
+            low, high = max(low, start), min(high, start + window)
+    by = level = 0.0
+    for turn in range(100):
+        log = _log_along(p, s, x, touched, by) + by * (pull - 0.5 * curvature * by)
+        if turn == 0:
+            level = log - rng.standard_exponential()
+        else:
+            if on_left == on_right > 0:
+                log += on_left * math.log((1 + by / left) * (1 - by / right))
+            elif on_left + on_right:
+                log += on_left * math.log1p(by / left) + on_right * math.log1p(-by / right)
             if log >= level:
-                by = tried
-                break
-            low, high = (tried, high) if tried < 0 else (low, tried)
-    for place in range(count):
-        member = s.members[place]
-        x[member] += by * s.direction[member]
-        s.direction[member] = 0.0
-    return by * by * scale
+                return by
+            low, high = (by, high) if by < 0 else (low, by)
+        by = low + (high - low) * rng.random()
+    return 0.0
 
 
 @step
-def _shift(p: Packed, s: Scratch, x: Floats, rng: Generator, group: Any) -> float:
-    """Slide a group as one, with whatever is tied to it just now."""
+def _shift(p: Packed, s: Scratch, x: Floats, group: Any) -> int:
+    """Set the direction that moves a group as one, with whatever is tied to it just now."""
     count = 0
     for variable in group:
         count = _add(s, count, variable, 1.0)
@@ -265,12 +249,9 @@ def _shift(p: Packed, s: Scratch, x: Floats, rng: Generator, group: Any) -> floa
         for at in range(p.variables[member].ties, p.variables[member + 1].ties):
             tie = p.ties[at]
             if tie.low <= x[member] - x[tie.other] <= tie.high:
-                if tie.other == 0:
-                    _clear(s, count)
-                    return 0.0
                 count = _add(s, count, tie.other, 1.0)
         place += 1
-    return _slide(p, s, x, rng, count, (np.inf, 0.0, np.inf, 0.0))
+    return count
 
 
 @step
@@ -281,8 +262,8 @@ def _place(p: Packed, x: Floats, variable: int) -> float:
 @step
 def _warp(
     p: Packed, s: Scratch, x: Floats, rng: Generator, ranked: Any, pivot: int, reach: int
-) -> float:
-    """Move the pivot and stretch the time on either side of it, which keeps the order."""
+) -> tuple[int, Sides]:
+    """Set the direction that moves a pivot and stretches the time on either side of it."""
     first, last = max(pivot - reach, 0), min(pivot + reach, len(ranked) - 1)
     middle = _place(p, x, ranked[pivot])
     left, right = middle - _place(p, x, ranked[first]), _place(p, x, ranked[last]) - middle
@@ -291,31 +272,23 @@ def _warp(
         first, left, on_left = -1, np.inf, 0
     if last == pivot or (pivot + reach >= len(ranked) and rng.random() < 0.5):
         last, right, on_right = len(ranked), np.inf, 0
-    if min(left, right) <= 1e-10 * abs(middle):
-        return 0.0
     count, per_left, per_right = 0, 1 / left, -1 / right
-    for rank in range(first + 1, last):
+    for rank in range(first + 1, last if min(left, right) > 1e-10 * abs(middle) else 0):
         distance = _place(p, x, ranked[rank]) - middle
         share = 1 + distance * (per_left if rank < pivot else per_right)
         count = _add(s, count, ranked[rank], share)
-    return _slide(p, s, x, rng, count, (left, float(on_left), right, float(on_right)))
+    return count, (left, on_left, right, on_right)
 
 
 @step
-def _stretch(p: Packed, s: Scratch, x: Floats, rng: Generator, phase: Any) -> None:
-    """Scale a phase, listed as its two ends and then its samples, about one of its ends."""
-    moved = int(rng.random() < 0.5)
+def _stretch(p: Packed, s: Scratch, x: Floats, rng: Generator, phase: Any) -> tuple[int, Sides]:
+    """Set the direction that scales a phase (its two ends, then its samples) about one end."""
+    moved, count = int(rng.random() < 0.5), 0
     anchor = _place(p, x, phase[1 - moved])
     length = _place(p, x, phase[moved]) - anchor
-    if abs(length) <= 1e-10 * abs(anchor) or phase[moved] == 0:
-        return
-    count = 0
-    for variable in phase:
+    for variable in phase if abs(length) > 1e-10 * abs(anchor) else phase[:0]:
         count = _add(s, count, variable, (_place(p, x, variable) - anchor) / length)
-    if length > 0:
-        _slide(p, s, x, rng, count, (length, count - 1.0, np.inf, 0.0))
-    else:
-        _slide(p, s, x, rng, count, (np.inf, 0.0, -length, count - 1.0))
+    return count, (length, count - 1, np.inf, 0) if length > 0 else (np.inf, 0, -length, count - 1)
 
 
 @step
@@ -368,22 +341,16 @@ def _follow(p: Packed, x: Floats, before: Floats, part: Any, carry: bool) -> Non
 
 
 @step
-def _judge(
-    p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any, count: int, log_odds: float
-) -> bool:
-    """Take the proposal, or drop it, by Metropolis's rule. With no count, find what has moved."""
-    if count == 0:
-        s.work[0] += part.last - part.first
-        for at in range(part.first, part.last):
-            if s.proposal[p.order[at]] != x[p.order[at]]:
-                s.members[count] = p.order[at]
-                count += 1
-    log = _log_around(p, s, s.proposal, count) + log_odds
-    taken = log > -np.inf and log + rng.standard_exponential() > _log_around(p, s, x, count)
+def _judge(p: Packed, s: Scratch, x: Floats, rng: Generator, count: int, log_odds: float) -> None:
+    """Take the proposal, or drop it, by Metropolis's rule."""
+    log = log_odds
+    for sign in (1, -1):
+        if log > -np.inf:
+            log += sign * _log_around(p, s, s.proposal if sign > 0 else x, count)
+    taken = log + rng.standard_exponential() > 0
     for place in range(count):
         member = s.members[place]
         x[member] = s.proposal[member] = s.proposal[member] if taken else x[member]
-    return taken
 
 
 @step
@@ -423,13 +390,11 @@ def _aim(p: Packed, s: Scratch, rng: Generator, group: Any) -> float:
 
 
 @step
-def _jump(p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any, knot: Any) -> bool:
+def _jump(p: Packed, s: Scratch, rng: Generator, knot: Any) -> tuple[int, float]:
     """Aim some of a knot of variables, in a random order, each alone or with a subtree."""
     log_odds, count = 0.0, 0
-    several = min(len(knot), 1 + int(rng.standard_exponential() * 1.5))
-    for _ in range(several):
-        variable = knot[int(len(knot) * rng.random())]
-        size = 1
+    for _ in range(min(len(knot), 1 + int(rng.standard_exponential() * 1.5))):
+        variable, size = knot[int(len(knot) * rng.random())], 1
         if rng.random() < 0.5:
             while p.variables[variable].parent and rng.random() < 0.4:
                 variable = p.variables[variable].parent
@@ -442,65 +407,48 @@ def _jump(p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any, knot: Any
                 count += 1
     for place in range(count):
         s.is_member[s.members[place]] = False
-    if part.defined:
-        _follow(p, s.proposal, x, part, False)
-    return _judge(p, s, x, rng, part, 0 if part.defined else count, log_odds)
+    return count, log_odds
 
 
 @step
-def _jumps(p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any) -> None:
-    y = s.proposal
-    for at in range(part.first, part.last):
-        y[p.order[at]] = x[p.order[at]]
-    for knot in range(part.first_knot, part.last_knot):
-        for _ in range(p.groups[knot].repeats):
-            _jump(p, s, x, rng, part, p.grouped[p.groups[knot].first : p.groups[knot].last])
-    size = part.last - part.first
-    for _ in range(min(size, 60) if part.defined else 0):  # lets another task become critical
-        variable = p.order[part.first + int(size * rng.random())]
-        if not p.variables[variable].sign:
-            y[variable] += rng.standard_normal() * p.variables[variable].width / rng.random() ** 0.5
-            _follow(p, y, x, part, rng.random() < 0.7)
-            _judge(p, s, x, rng, part, 0, 0.0)
-    if part.last_knot > part.first_knot:  # from where one chain has settled to where another has
+def _propose(p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any, move: Any) -> None:
+    """One move that is not along a line. A walk lets another task become critical, and a leap
+    goes from where one chain has settled to where another has."""
+    y, variables, count, log_odds = s.proposal, p.order[part.first : part.last], 0, 0.0
+    if move.kind == JUMP:
+        count, log_odds = _jump(p, s, rng, p.grouped[move.first : move.last])
+    elif move.kind == WALK:
+        variable = variables[int(len(variables) * rng.random())]
+        y[variable] += p.variables[variable].width * math.tan(math.pi * rng.random())
+    else:
         source, goal = int(len(p.homes) * rng.random()), int(len(p.homes) * rng.random())
-        for at in range(part.first, part.last):
-            y[p.order[at]] += p.homes[goal, p.order[at]] - p.homes[source, p.order[at]]
-        _follow(p, y, x, part, False)
-        _judge(p, s, x, rng, part, 0, 0.0)
+        mirrored = rng.random() < 0.5  # what is pressed against opposite bounds looks reversed
+        for variable in variables:
+            start, end = p.homes[source, variable], p.homes[goal, variable]
+            if abs(end - start) > 3 * p.variables[variable].spread:
+                y[variable] = end + (start - x[variable] if mirrored else x[variable] - start)
+    if part.defined or move.kind != JUMP:
+        _follow(p, y, x, part, move.kind == WALK and rng.random() < 0.7)
+        s.work[0] += len(variables)
+        count = 0
+        for variable in variables:
+            s.members[count] = variable
+            count += y[variable] != x[variable]
+    _judge(p, s, x, rng, count, log_odds)
 
 
 @step
-def _sweep(p: Packed, s: Scratch, x: Floats, rng: Generator, ranking: Any, number: int) -> None:
-    part = p.parts[number]
-    size, ranked = part.last - part.first, ranking[part.first : part.last]
-    if part.defined:
-        _follow(p, x, x, part, False)
-    for at in range(part.first_group, part.first_phase):
-        group = p.groups[at]
-        if group.chance >= 1 or rng.random() < group.chance:
-            _shift(p, s, x, rng, p.grouped[group.first : group.last])
-    for at in range(part.first_phase, part.first_knot):
-        _stretch(p, s, x, rng, p.grouped[p.groups[at].first : p.groups[at].last])
-    level, reach, is_sorted = 0, 2, False
-    while reach < 2 * size and size > 2:
-        for kind in (BLOCK, WARP):
-            worth = p.worths[part.levels + level, kind]
-            if rng.random() >= worth.chance or (kind == WARP and part.tied):
-                continue
-            if kind == WARP and not is_sorted:
-                _sort(p, x, ranked)
-                is_sorted = True
-            for at in range(int(min(reach, size) * rng.random()), size + reach, reach):
-                if kind == BLOCK and at > 0:
-                    first, last = part.first + max(at - reach, 0), part.first + min(at, size)
-                    worth.gain += _shift(p, s, x, rng, p.timed[first:last])
-                elif kind == WARP and at < size:
-                    worth.gain += _warp(p, s, x, rng, ranked, at, reach)
-            worth.tries += size
-        level, reach = level + 1, 2 * reach
-    if part.defined or part.last_knot > part.first_knot:
-        _jumps(p, s, x, rng, part)
+def _moved(p: Packed, s: Scratch, x: Floats, count: int, by: float, move: Any) -> None:
+    """Take the step, and note what the move did for each variable, to tune how often it is made."""
+    distance, gain = abs(by) / move.chance, 0.0
+    for place in range(count):
+        member = s.members[place]
+        own, share = p.variables[member], s.direction[member]
+        x[member] += by * share
+        own.travelled += distance * share
+        gain += share * own.sharpness
+        s.direction[member] = 0.0
+    move.gain += gain * abs(by)
 
 
 @entry
@@ -508,12 +456,40 @@ def run(
     p: Packed, s: Scratch, x: Floats, rng: Generator, ranking: Any, thinning: int, out: Floats
 ) -> None:
     """Advance `x`, and write it into each column of `out` after every so many sweeps."""
-    for number in range(len(p.parts)):
-        for draw in range(out.shape[1]):
-            for _ in range(thinning):
-                _sweep(p, s, x, rng, ranking, number)
-            for at in range(p.parts[number].first, p.parts[number].last):
-                out[p.order[at], draw] = x[p.order[at]]
+    for part in p.parts:
+        size, ranked = part.last - part.first, ranking[part.first : part.last]
+        for sweep in range(out.shape[1] * thinning):
+            previous = SHIFT
+            for move in p.moves[part.first_move : part.last_move]:
+                if move.chance < 1 and rng.random() >= move.chance:
+                    continue
+                if move.kind == WARP != previous:
+                    _sort(p, x, ranked)
+                if move.kind >= JUMP > previous:
+                    _follow(p, x, x, part, False)  # lest rounding should build up
+                    for variable in ranked:
+                        s.proposal[variable] = x[variable]
+                previous, reach, before = move.kind, move.reach, s.work[0]
+                start = int(min(reach, size) * rng.random()) if reach > 1 else 0
+                for at in range(start, move.repeats, reach):
+                    if move.kind >= JUMP:
+                        _propose(p, s, x, rng, part, move)
+                        continue
+                    group, sides = p.grouped[move.first : move.last], (np.inf, 0, np.inf, 0)
+                    if move.kind == WARP:
+                        count, sides = _warp(p, s, x, rng, ranked, at, reach)
+                    elif move.kind == STRETCH:
+                        count, sides = _stretch(p, s, x, rng, group)
+                    else:
+                        if move.kind == BLOCK:
+                            group = p.timed[part.first : part.last][max(at - reach, 0) : at]
+                        count = _shift(p, s, x, group)
+                    is_free = count > 0 and s.direction[0] == 0
+                    _moved(p, s, x, count, _slide(p, s, x, rng, count, sides) if is_free else 0, move)
+                move.cost += s.work[0] - before
+            if (sweep + 1) % thinning == 0:
+                for variable in ranked:
+                    out[variable, sweep // thinning] = x[variable]
 
 
 @entry

@@ -4,65 +4,91 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from whenabouts.engines.metric.posterior import kernels as k
 from whenabouts.engines.metric.posterior.curves import product
 from whenabouts.engines.metric.posterior.factors import Factor, Limit, Piece, Rule
-from whenabouts.engines.metric.posterior.kernels import SPIKE, TABLE, WRONG_WIDTH
 from whenabouts.engines.metric.posterior.target import Part, Target
 from whenabouts.model.formulas import bounds_in
+from whenabouts.model.network import Gap
 
-Group = tuple[int | Sequence[int], float]  # a subtree's root or a list, and moves in each sweep
 Mark = tuple[int, int, float, float]  # a difference, a centre and a width; a slab's is negative
 
 
-class Groups:
+class Move(NamedTuple):
+    kind: int
+    members: int | Sequence[int] = ()  # a subtree's root, or a list
+    repeats: int = 1
+    reach: int = 1
+    chance: float = 1.0  # of being made in a sweep, until that is tuned
+    least: float = 0.02  # that tuning may make of the chance
+
+
+class Planner:
     def __init__(self, target: Target, subtrees: Sequence[Any]) -> None:
         self._target, self._subtrees, frame = target, subtrees, target.frame
-        self.tied = {variable for tie in ties(target) for variable in tie[:2]}
+        self._tied = {variable for tie in ties(target) for variable in tie[:2]}
         self._below = [0.0] * target.size  # the greatest variance along a path down from each
         for variable in reversed(range(1, target.size)):
             parent, reached = target.parents[variable], self._below[variable]
             self._below[parent] = max(self._below[parent], reached + target.widths[variable] ** 2)
+        # A tight difference adds little to any time, but one that is asked about must mix too.
+        asked = [query.target for query in frame.network.queries if query.target is not None]
+        gaps = [gap for q in asked for gap in ([q] if isinstance(q, Gap) else bounds_in(q))]
+        self._examined = {frame.variable[p] for gap in gaps if 0 not in gap[:2] for p in gap[:2]}
         self._phases = defaultdict(list)
         for points, span, _ in frame.groups.phases:
             members = list(dict.fromkeys(frame.variable[point] for point in (*span, *points)))
             if frame.variable[span[0]] != frame.variable[span[1]]:
                 self._phases[max(members[:2])].append(members)
 
-    def shifts(self, part: Part) -> Iterator[Group]:
-        """A subtree moves as often as its link matters, so that a long chain costs little."""
+    def moves(self, part: Part) -> Iterator[Move]:
+        yield from self._shifts(part)
+        for phase in self._phases_of(part):
+            if self._tied.isdisjoint(phase) and 0 not in phase[2:]:
+                yield Move(k.STRETCH, phase, repeats=2, least=0.5)
+        size = len(part.variables)
+        reaches = [2 << level for level in range((size - 1).bit_length())] if size > 2 else []
+        yield from (Move(k.BLOCK, (), size + reach, reach) for reach in reaches)
+        if self._tied.isdisjoint(part.variables):
+            yield from (Move(k.WARP, (), size, reach) for reach in reaches)
+        yield from (jumps := list(self._jumps(part)))
+        if not self._target.sources.keys().isdisjoint(part.variables):
+            yield Move(k.WALK, repeats=min(size, 60), least=1)
+        if jumps:
+            rules = sum(jump.repeats for jump in jumps if jump.least == 1)
+            yield Move(k.LEAP, repeats=1 + min(8 * rules // size, 2 * rules, 40), least=1)
+
+    def _shifts(self, part: Part) -> Iterator[Move]:
+        """At first a subtree moves as often as its link matters, so a long chain costs little."""
         for variable in part.variables:
+            least = 0.5 if variable in self._examined else 0.05
             if variable not in self._target.sources:
-                yield [variable], 1
+                yield Move(k.SHIFT, [variable], least=least)
             if len(self._subtrees[variable]) > 1:
                 own = self._target.widths[variable] ** 2
-                yield variable, min(1, 3 * own / (own + self._below[variable]))
-        for phase in self._phases_of(part):
-            if 0 not in phase:
-                yield phase, 1
+                chance = min(1, 2 * own / (own + self._below[variable]))
+                yield Move(k.SHIFT, variable, chance=chance, least=least * chance)
+        yield from (Move(k.SHIFT, phase, least=0.5) for phase in self._phases_of(part))
         errors, followers = len(self._target.frame.points), defaultdict(set)
         for piece in part.pieces:
             if isinstance(piece, Factor) and len(piece.terms) > 2 and piece.terms[0][0]:
                 for error in (variable for variable, _ in piece.terms if variable >= errors):
                     followers[error].update(self._subtrees[piece.terms[0][0]].tolist())
-        yield from (([error, *sorted(others)], 1) for error, others in followers.items())
+        for error, others in followers.items():
+            yield Move(k.SHIFT, [error, *sorted(others)], least=0.5)
 
-    def stretches(self, part: Part) -> Iterator[Group]:
-        for phase in self._phases_of(part):
-            if self.tied.isdisjoint(phase) and 0 not in phase[2:]:
-                yield from [(phase, 1)] * 2
-
-    def knots(self, part: Part) -> Iterator[Group]:
-        """Variables that may have to jump together."""
+    def _jumps(self, part: Part) -> Iterator[Move]:
         for piece in part.pieces:
+            knot = sorted(piece.variables - {0})
             if isinstance(piece, Rule):
-                variables = sorted(piece.variables - {0})
-                yield variables, len(variables) * (1 if self.tied.isdisjoint(variables) else 4)
+                repeats = len(knot) * (2 if self._tied.isdisjoint(knot) else 4)
+                yield Move(k.JUMP, knot, repeats, least=1)
             elif isinstance(piece, Factor) and _has_modes(piece):
-                yield sorted(piece.variables - {0}), 1
+                yield Move(k.JUMP, knot, chance=0.3, least=0.3)
 
     def _phases_of(self, part: Part) -> list[list[int]]:
         return [phase for variable in part.variables for phase in self._phases.get(variable, ())]
@@ -138,11 +164,11 @@ def _has_modes(factor: Factor) -> bool:
 def _modes(factor: Factor) -> Iterator[tuple[float, float]]:
     law = factor.law
     if law.is_doubted:
-        yield law.centre, 0.3 / law.floor if law.floor else WRONG_WIDTH * law.width
+        yield law.centre, 0.3 / law.floor if law.floor else k.WRONG_WIDTH * law.width
     if law.is_spiked:
-        yield from ((law.location, law.scale * share) for share in np.geomspace(SPIKE, 0.01, 4))
+        yield from ((law.location, law.scale * share) for share in np.geomspace(k.SPIKE, 0.01, 4))
     alone = Factor(((1, 1.0), (0, -1.0)), law._replace(floor=0.0, stray=0.0))
-    if law.family == TABLE and len(law.knots) > 3 and (curve := product([alone], 1, 64)):
+    if law.family == k.TABLE and len(law.knots) > 3 and (curve := product([alone], 1, 64)):
         for low, middle, high in curve.quantile((np.arange(12) + 0.5) / 12).reshape(4, 3).tolist():
             yield middle, min(middle - low, high - middle)
     else:

@@ -25,7 +25,7 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
 
 # A variable's arcs, uses, ties, marks and sources run from its own index to the next variable's.
 VARIABLE = _record(
-    "arcs uses ties marks sources parent sign nested size", "stiffness mean place width sharpness"
+    "arcs uses ties marks sources parent sign nested size", "stiffness mean place width spread sharpness travelled"
 )
 ARC = _record("other", "low high")
 TERM = _record("index", "coefficient")
@@ -35,9 +35,8 @@ LAW = _record(
     "location scale centre width first second constant low high floor stray curvature",
 )
 TEST = np.dtype([(name, "f8" if name == "limit" else "i8") for name in Test._fields])
-GROUP = _record("first last repeats", "chance")
-PART = _record("first last first_group first_phase first_knot last_knot levels defined tied")
-WORTH = _record("", "chance gain tries")
+MOVE = _record("kind first last repeats reach", "chance least gain cost")
+PART = _record("first last first_move last_move defined")
 
 
 class Packed(NamedTuple):
@@ -57,10 +56,9 @@ class Packed(NamedTuple):
     order: Numbers  # the parts' variables, rising
     timed: Numbers  # the same, in order of mean time
     nested: Numbers  # the same, with each subtree in one run
-    groups: Table  # for each part: those that shift, phases that stretch, and knots that jump
-    grouped: Numbers
-    worths: Table  # of blocks and warps, for each part and size
-    homes: Floats  # each chain's mean
+    moves: Table  # each made `repeats / reach` times in a sweep, if its `chance` comes up
+    grouped: Numbers  # the variables of the moves
+    homes: Floats  # each chain's medians, early in warming up and late
 
 
 class Scratch(NamedTuple):
@@ -88,7 +86,6 @@ def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
     variables = np.zeros(target.size + 1, VARIABLE)
     own = variables[:-1]
     own["parent"], own["width"], own["place"] = target.parents, target.widths, moves.places(target)
-    own["sharpness"] = 1 / own["width"]
     lists: dict[str, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for a, b, low, high in [*(p for p in pieces if isinstance(p, Limit)), *moves.floors(target)]:
         lists["arcs"][a].append((b, low, high))
@@ -113,10 +110,8 @@ def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
     rows = [_by_variable(lists[name], kind, variables[name]) for name, kind in kinds.items()]
     order = np.array([variable for part in parts for variable in part.variables], np.int64)
     nested, own["nested"], own["size"] = moves.nesting(target.parents)
-    table, groups, grouped, levels = _plan(target, parts, nested, own)
-    worths = np.zeros((levels, 2), WORTH)
-    worths["chance"] = 1
-    plan = (table, order, order.copy(), nested, groups, grouped, worths, homes)
+    table, schedule, grouped = _schedule(target, parts, nested, own)
+    plan = (table, order, order.copy(), nested, schedule, grouped, homes)
     return Packed._make([variables, *rows, *_laws(factors), *_rules(rules), *plan])
 
 
@@ -167,29 +162,24 @@ def _rules(rules: Sequence[Rule]) -> tuple[Numbers, Table, Floats]:
     return np.array(entries, np.int64), np.array(tests, TEST), np.maximum(logs, 1e3 * NOWHERE)
 
 
-def _plan(
+def _schedule(
     target: Target, parts: Sequence[Part], nested: Numbers, own: Table
-) -> tuple[Table, Table, Numbers, int]:
-    subtrees = [nested[first : first + size] for first, size in own[["nested", "size"]].tolist()]
-    plan = moves.Groups(target, subtrees)
-    rows, first, levels = [], 0, 0
-    groups: list[tuple[int, int, int, float]] = []
-    grouped: list[Any] = [np.zeros(0, np.int64)]
-    filled = 0
+) -> tuple[Table, Table, Numbers]:
+    """Subtrees are runs of `nested`, so that a long chain's take no room of their own."""
+    runs = [(first, first + size) for first, size in own[["nested", "size"]].tolist()]
+    planner = moves.Planner(target, [nested[first:last] for first, last in runs])
+    rows, grouped, first = [], nested.tolist(), 0
+    made: list[tuple[float, ...]] = []
     for part in parts:
-        starts = [len(groups)]
-        for kind in (plan.shifts, plan.stretches, plan.knots):
-            for members, often in kind(part):
-                if isinstance(members, int):  # a subtree, which `nested` has already
-                    run = own["nested"][members], own["nested"][members] + own["size"][members]
-                else:
-                    grouped.append(members)
-                    run = len(nested) + filled, len(nested) + filled + len(members)
-                    filled += len(members)
-                groups.append((*run, math.ceil(often), often))
-            starts.append(len(groups))
-        defined = any(variable in target.sources for variable in part.variables)
-        tied = defined or not plan.tied.isdisjoint(part.variables)
-        rows.append((first, first + len(part.variables), *starts, levels, defined, tied))
-        first, levels = first + len(part.variables), levels + len(part.variables).bit_length()
-    return np.array(rows, PART), np.array(groups, GROUP), np.concatenate([nested, *grouped]), levels
+        before = len(made)
+        for kind, members, repeats, reach, chance, least in planner.moves(part):
+            if isinstance(members, int):
+                run = runs[members]
+            else:
+                run = len(grouped), len(grouped) + len(members)
+                grouped += members
+            made.append((kind, *run, repeats, reach, chance, least, 0, 0))
+        defined = not target.sources.keys().isdisjoint(part.variables)
+        rows.append((first, first + len(part.variables), before, len(made), defined))
+        first += len(part.variables)
+    return np.array(rows, PART), np.array(made, MOVE), np.array(grouped, np.int64)

@@ -14,8 +14,8 @@ from whenabouts.engines.metric.posterior.target import Part, Target
 
 SECOND = 80_000_000  # steps of work, very roughly
 FORWARD_STEPS = 2  # for each value proposed
-CHEAP = 5  # values proposed for each one kept, at which rejection beats a chain at any size
-WORTH_A_WAIT = SECOND  # as the compiled chain takes about that to start
+CHEAP = 60  # values proposed for each one kept, at which rejection beats a chain at any size
+WORTH_A_WAIT = 2 * SECOND  # as the compiled chain takes about that to start and run
 
 
 class Sampler:
@@ -34,7 +34,8 @@ class Sampler:
             else:
                 self.chained.append(part)
         self.paths = Paths(target, self.forwards, cells)
-        self._length = 64 * int(np.clip(10_000 // target.size, 1, 20))
+        words = min(10_000 / target.size, 0.25 / options.error**2 / (64 * CHAINS))
+        self._length = 64 * int(np.clip(words, 1, 20))  # of a batch; pairs are counted 64 at a time
         self._forward_work = 0.0
 
     @cached_property

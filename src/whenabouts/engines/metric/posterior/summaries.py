@@ -1,7 +1,6 @@
 """What is reported of one time or length, from its exact curve or from its draws."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -30,7 +29,8 @@ def of_curve(frame: Frame, gap: Gap, curve: Curve, error: float = 0.0) -> Summar
             return exact if is_coarse else float(exact)
         return offset + Fraction(value) if is_coarse else float(offset) + value
 
-    ranges = densest(curve, DIP_IN_DRAWS if error else DIP_IN_CURVE) if high - low > blur else []
+    dip = max(DIP_IN_DRAWS, 150 * error) if error else DIP_IN_CURVE
+    ranges = densest(curve, dip) if high - low > blur else []
     return Summary(
         placed(curve.mean) if moments else None,
         (sd if sd > blur else 0.0) if moments == 2 else None,
@@ -47,8 +47,7 @@ def of_draws(frame: Frame, gap: Gap, draws: Floats, effective: float) -> Summary
     below = np.linspace(0, 1, cells + 1)
     knots = values[np.rint(below * (len(values) - 1)).astype(int)]
     curve = Curve(knots, below, float(values.mean()), float(values.var()))
-    summary = of_curve(frame, gap, curve, effective**-0.5)
-    return summary if effective >= 20 * DRAWS_TO_A_CELL else replace(summary, ranges=())
+    return of_curve(frame, gap, curve, effective**-0.5)
 
 
 def densest(curve: Curve, dip: float, level: float = LEVEL) -> list[tuple[float, float]]:

@@ -1,0 +1,31 @@
+import pytest
+
+import whenabouts
+from whenabouts.engines.metric.posterior import sampler
+from whenabouts.engines.metric.posterior.solve import solve_posterior
+from whenabouts.engines.options import Options
+from whenabouts.model.lowering.lower import lower
+
+
+@pytest.fixture
+def posterior():
+    """Solve some text with this engine alone, by default to a loose error."""
+
+    def solve(text, error=0.007, **settings):
+        return solve_posterior(lower(whenabouts.parse(text)), Options(error=error, **settings))
+
+    return solve
+
+
+@pytest.fixture
+def chains_only(monkeypatch):
+    monkeypatch.setattr(sampler, "CHEAP", 0)
+    monkeypatch.setattr(sampler, "WORTH_A_WAIT", 0)
+
+
+@pytest.fixture(params=["as chosen", "chains"])
+def either(request, posterior):
+    """The same, once by the method that it picks and once by Markov chains."""
+    if request.param == "chains":
+        request.getfixturevalue("chains_only")
+    return posterior
