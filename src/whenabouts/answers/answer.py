@@ -1,9 +1,10 @@
 """The answer to one question, and to one doubt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from whenabouts.answers.summary import Summary
+from whenabouts.model.axis import Axis
 from whenabouts.model.statements import Question, Quote
 
 Probability = Fraction | float  # a fraction is exact
@@ -29,6 +30,7 @@ class Answer:
     hazard: str | None = None  # with `shape of`, where `trend` is the density's shape
     why: tuple[Reason, ...] = ()
     note: str = ""
+    axis: Axis | None = field(default=None, compare=False, repr=False)  # on which `summary` lies
 
     @property
     def margin(self) -> Probability | None:
