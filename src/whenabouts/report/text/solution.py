@@ -41,6 +41,10 @@ def _findings(solution: Solution) -> Iterator[list[str]]:
 
 def _tables(solution: Solution) -> Iterator[list[str]]:
     yield answers.doubted_lines(solution)
+    if solution.times or solution.relations:
+        from whenabouts.report.text import sketch
+
+        yield sketch.lines(solution)
     if solution.times:
         from whenabouts.report.text import times
 

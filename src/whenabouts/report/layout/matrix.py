@@ -1,0 +1,51 @@
+"""The relation matrix as colours, and the thirteen relations in words and as two bars."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.answers.relations import RelationTable
+from whenabouts.model.relations import NAMES, relation_between
+from whenabouts.report.layout.style import BLUE, GREY, ORANGE
+
+# Thirteen colours cannot be told apart, so a cell shows one of three families.
+FAMILIES = {"before": BLUE, "sharing time with": GREY, "after": ORANGE}
+FAMILY_STARTS = (0, NAMES.index("overlaps"), NAMES.index("met-by"))
+FAINTEST = 0.1
+
+WORDS = (
+    "A is over before B begins",
+    "A ends just as B begins",
+    "A begins first, and ends during B",
+    "A begins first, and they end together",
+    "B lies inside A",
+    "They begin together, and A ends first",
+    "They begin and end together",
+    "They begin together, and B ends first",
+    "A lies inside B",
+    "B begins first, and they end together",
+    "B begins first, and ends during A",
+    "B ends just as A begins",
+    "B is over before A begins",
+)
+B_BAR = (3, 7)
+A_BARS = {relation_between(*bar, *B_BAR): bar for bar in combinations((0, 2, 3, 4, 6, 7, 8, 10), 2)}
+
+
+def shades(
+    table: RelationTable, names: Sequence[str]
+) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
+    """`[row, column]`'s colour, and its likeliest family's probability: 0 where there is none."""
+    count, place = len(table.names), {name: i for i, name in enumerate(table.names)}
+    chances = np.zeros((count, count, 3), np.float32)
+    firsts, seconds = np.triu_indices(count, 1)
+    summed = np.add.reduceat(np.nan_to_num(table.p), FAMILY_STARTS, axis=1)
+    chances[firsts, seconds], chances[seconds, firsts] = summed, summed[:, ::-1]
+    order = [place[name] for name in names]
+    chances = chances[np.ix_(order, order)]
+    best = chances.max(axis=2).astype(np.float64)
+    depth = np.where(best > 0, FAINTEST + (1 - FAINTEST) * (1.5 * best - 0.5) ** 2, 0)
+    inks = 255 - np.array([list(bytes.fromhex(colour[1:])) for colour in FAMILIES.values()])
+    return (255 - depth[..., None] * inks[chances.argmax(axis=2)]).round().astype(np.uint8), best
