@@ -25,7 +25,9 @@ def test_200_skewed_steps_from_one_anchor_are_exact(posterior):
     truth = stats.gamma(200 * 100 / 64, scale=6.4)
     assert last.error == 0
     assert (last.mean, last.sd) == pytest.approx((truth.mean(), truth.std()), rel=2e-5)
-    assert (last.low, last.median, last.high) == pytest.approx(truth.ppf([0.025, 0.5, 0.975]), abs=0.05)
+    assert (last.low, last.median, last.high) == pytest.approx(
+        truth.ppf([0.025, 0.5, 0.975]), abs=0.05
+    )
 
 
 def test_200_skewed_steps_between_two_anchors(posterior):
@@ -51,7 +53,10 @@ def test_a_phase_of_radiocarbon_dates_with_outliers(posterior, shared):
     curve = shared / "data/history/intcal20.14c"
     ages = [2450, 2480, 2420, 2500, 2460, 2440, 2510, 2470, 2900, 2150]
     lines = [f'90%: t{n} ~ radiocarbon({age}, 25, "{curve}")' for n, age in enumerate(ages)]
-    lines += [", ".join(f"t{n}" for n in range(10)) + " sampled from p", "horizon 1501 BCE to 2 BCE"]
+    lines += [
+        ", ".join(f"t{n}" for n in range(10)) + " sampled from p",
+        "horizon 1501 BCE to 2 BCE",
+    ]
     solution = posterior("\n".join(["unit years", *lines]), error=0.01)
 
     grid = np.linspace(-1500, 0, 501)

@@ -59,7 +59,9 @@ def test_the_textbook_plan(either):
 
 
 def test_a_plan_of_fixed_lengths_has_a_sure_critical_path(posterior):
-    text = "a.start = 0\nb.start = 0\na lasts 2\nb lasts 3\nc.start = latest(a.end, b.end)\nc lasts 1"
+    text = (
+        "a.start = 0\nb.start = 0\na lasts 2\nb lasts 3\nc.start = latest(a.end, b.end)\nc lasts 1"
+    )
     solution = posterior(text)
     assert solution.critical == {"a": 0, "b": 1, "c": 1}
     assert (solution.times["c.end"].mean, solution.times["c.end"].sd) == (4, 0)
@@ -112,7 +114,10 @@ def test_only_hard_statements_make_a_doubt_0_or_1(posterior):
         ("x ~ student(0, 1, 1)\nx between -5 and 5", (True, True, True)),
         ("a ~ student(0, 1, 3)\nb ~ student(0, 1, 2)\nx = latest(a, b)", (True, False, True)),
         ("a = 0 ± 1\nb = 5 ± 1\na, b sampled from p\nx = p.end", (False, False, False)),
-        ("a = 0 ± 1\nb = 5 ± 1\nc = 9 ± 1\na, b, c sampled from p\nx = p.end", (False, False, True)),
+        (
+            "a = 0 ± 1\nb = 5 ± 1\nc = 9 ± 1\na, b, c sampled from p\nx = p.end",
+            (False, False, True),
+        ),
     ],
 )
 def test_heavy_tails_have_no_mean_or_deviation(posterior, text, has):

@@ -27,7 +27,13 @@ class MixedModel:
             word, pick = [("latest", np.maximum), ("earliest", np.minimum)][rng.integers(2)]
             self.times["m"] = pick(x, self.times["e.end"])
             self._lines.append(f"m = {word}(x, e.end)")
-        kinds = [self._measurement, self._measurement, self._condition, self._condition, self._sample]
+        kinds = [
+            self._measurement,
+            self._measurement,
+            self._condition,
+            self._condition,
+            self._sample,
+        ]
         for kind in rng.choice(len(kinds), 4, replace=False):
             kinds[kind]()
         question, self.asked = self._formula(list(self.times))

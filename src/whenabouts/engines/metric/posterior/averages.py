@@ -1,6 +1,9 @@
 """Running means of many probabilities, with their standard errors."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from whenabouts.engines.metric.posterior.laws import Floats
 
@@ -16,7 +19,7 @@ class Averages:
         self._squares: Floats | float = 0.0
         self._batches = self._chains = self._draws = 0
 
-    def add(self, means: Floats, length: int) -> None:
+    def add(self, means: NDArray[Any], length: int) -> None:
         self._sums += means if self._by_chain else means.sum(axis=-1, keepdims=True)
         self._squares += np.einsum("...c,...c->...", means, means)
         self._batches, self._chains = self._batches + 1, means.shape[-1]

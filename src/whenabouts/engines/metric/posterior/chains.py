@@ -13,6 +13,7 @@ from whenabouts.engines.metric.posterior.target import Part, Target
 from whenabouts.jit import compiled
 
 CHAINS = 8
+HOMES = 4 * CHAINS
 BEST = 0.3  # the moves that earn this share of the distance most cheaply are made in every sweep
 WARM_DRAWS = 32  # of each chain, in each stage of warming up
 WORK_AT_ONCE = 20_000_000  # between looks at the clock
@@ -23,14 +24,14 @@ class Chains:
         self._options, self._rngs = target.frame.settled.options, rng.spawn(CHAINS)
         starts = Starts(target, parts)
         self._states = np.array([starts.draw(own, n) for n, own in enumerate(self._rngs)])
-        self._packed = pack(target, parts, np.tile(self._states, (2, 1)))
+        self._packed = pack(target, parts, np.zeros((HOMES, target.size)))
         self._scratch = Scratch.of(self._packed)
         self._rankings = np.tile(self._packed.order, (CHAINS, 1))
         self._sweep_work = 1000.0 * target.size
         self._lengthened = 1
         self.thinning = 1  # sweeps to a draw
         self._usual = self._packed.moves["chance"].copy()
-        self._locate(self._states.T[:, :, None], early=True)
+        self._order_in_time(self._states.mean(axis=0))
 
     @property
     def work(self) -> int:
@@ -43,7 +44,8 @@ class Chains:
         pairs = [(variable, 0) for variable in np.intersect1d(watched, self._packed.order)]
         for stage in range(30):
             self.fill(draws)
-            self._locate(draws, early=stage == 0)
+            self._order_in_time(np.median(draws, axis=(1, 2)))
+            self._find_homes(draws, early=stage == 0)
             self._tune()
             r_hat = mixing_of(draws, pairs).r_hat
             if stage > 1 and np.all(r_hat < 1.25) and np.sum(r_hat > 1.12) <= len(r_hat) / 100:
@@ -73,17 +75,22 @@ class Chains:
                 out[order, chain, done : done + found.shape[1]] = found[order]
                 done += found.shape[1]
 
-    def _locate(self, draws: Floats, early: bool) -> None:
-        """Learn where each chain is, and the variables' order in time."""
+    def _order_in_time(self, x: Floats) -> None:
         packed = self._packed
-        packed.homes[CHAINS:] = homes = np.median(draws, axis=2).T
-        if early:  # later the chains may all have left a mode that still matters
-            packed.homes[:CHAINS] = homes
-            spread = np.median(np.abs(draws - homes.T[:, :, None]), axis=(1, 2))
-            packed.variables["spread"][:-1] = spread
-        times = packed.variables["place"][:-1] + homes.mean(axis=0)
+        times = packed.variables["place"][:-1] + x
         part = np.repeat(np.arange(len(packed.parts)), packed.parts["last"] - packed.parts["first"])
         packed.timed[:] = packed.order[np.lexsort((times[packed.order], part))]
+
+    def _find_homes(self, draws: Floats, early: bool) -> None:
+        """Recent states, and where each chain settled before any leap, lest a mode be lost."""
+        packed = self._packed
+        packed.homes[2 * CHAINS :] = draws[:, :, -1 :: -WARM_DRAWS // 2].reshape(len(draws), -1).T
+        if early:
+            late = draws[:, :, WARM_DRAWS // 2 :]
+            packed.homes[: 2 * CHAINS] = np.concatenate(
+                [np.median(late, axis=2).T, late[:, :, 0].T]
+            )
+            packed.variables["spread"][:-1] = np.median(np.abs(np.diff(late)), axis=(1, 2))
 
     def _tune(self) -> None:
         """Make each move as often as it repays its cost.

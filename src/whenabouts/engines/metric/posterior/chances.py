@@ -1,4 +1,4 @@
-"""The probabilities that are reported: exact where a path gives them, otherwise counted in draws."""
+"""The reported probabilities: exact where a path gives them, otherwise counted in draws."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

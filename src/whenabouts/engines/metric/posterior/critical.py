@@ -1,6 +1,7 @@
 """Which tasks lie on the path that decides when a plan ends."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,8 @@ class CriticalPath:
 
     def on_path(self, x: Floats) -> list[Floats]:
         """For each task, whether it is critical in each draw."""
-        frame, on = self._frame, {}
+        frame = self._frame
+        on: dict[int, Any] = {}
 
         def since(a: int, b: int) -> Floats:
             later, earlier, offset = frame.gap(a, b)

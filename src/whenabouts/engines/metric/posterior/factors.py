@@ -160,7 +160,7 @@ def _decorrelated(frame: Frame, factors: list[Factor]) -> Iterator[Factor]:
         for row in np.linalg.inv(np.linalg.cholesky(matrix)) / [law.scale for law in laws]:
             terms: dict[int, float] = defaultdict(float)
             for weight, member in zip(row.tolist(), members, strict=True):
-                for variable, coefficient in factors[member].terms if weight else ():
-                    terms[variable] += weight * coefficient
+                for variable, sign in factors[member].terms if weight else ():
+                    terms[variable] += weight * sign
             mean = float(row @ [law.location for law in laws])
             yield Factor(tuple(terms.items()), normal_law(1.0).moved(mean))

@@ -17,7 +17,6 @@ from whenabouts.engines.metric.posterior.target import Part, Target
 
 PILOT = 20_000  # proposals by which the cost of rejection is judged
 VALUES_AT_ONCE = 2_000_000
-MOST_LOOPS = 200  # measurements in the residue, past which rejection is not even tried
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,6 @@ class Forward:
                 residue[last].append((piece, ceiling))
             else:
                 return None
-        if sum(isinstance(p, Factor) for row in residue.values() for p, _ in row) > MOST_LOOPS:
-            return None
         links = {}
         for variable in part.variables:
             if variable not in target.sources:

@@ -77,7 +77,9 @@ class Frame:
         return substituted(formula, change)
 
     def _far(self) -> Exact:
-        return abs(self.reach.middle) + self.network.size * BOX * self.reach.span
+        return (
+            max(self.reach.middle, -self.reach.middle) + self.network.size * BOX * self.reach.span
+        )
 
     def _law(self, measurement: Measurement) -> tuple[Exact, Law]:
         shift, law = law_of(measurement.density)

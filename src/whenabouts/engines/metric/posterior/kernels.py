@@ -485,7 +485,9 @@ def run(
                             group = p.timed[part.first : part.last][max(at - reach, 0) : at]
                         count = _shift(p, s, x, group)
                     is_free = count > 0 and s.direction[0] == 0
-                    _moved(p, s, x, count, _slide(p, s, x, rng, count, sides) if is_free else 0, move)
+                    _moved(
+                        p, s, x, count, _slide(p, s, x, rng, count, sides) if is_free else 0, move
+                    )
                 move.cost += s.work[0] - before
             if (sweep + 1) % thinning == 0:
                 for variable in ranked:

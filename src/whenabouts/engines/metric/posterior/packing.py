@@ -25,7 +25,8 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
 
 # A variable's arcs, uses, ties, marks and sources run from its own index to the next variable's.
 VARIABLE = _record(
-    "arcs uses ties marks sources parent sign nested size", "stiffness mean place width spread sharpness travelled"
+    "arcs uses ties marks sources parent sign nested size",
+    "stiffness mean place width spread sharpness travelled",
 )
 ARC = _record("other", "low high")
 TERM = _record("index", "coefficient")
@@ -58,7 +59,7 @@ class Packed(NamedTuple):
     nested: Numbers  # the same, with each subtree in one run
     moves: Table  # each made `repeats / reach` times in a sweep, if its `chance` comes up
     grouped: Numbers  # the variables of the moves
-    homes: Floats  # each chain's medians, early in warming up and late
+    homes: Floats  # typical states, between which chains leap
 
 
 class Scratch(NamedTuple):

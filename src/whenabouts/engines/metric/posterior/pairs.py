@@ -1,6 +1,7 @@
 """How often each pair of things is in each relation."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,8 +77,8 @@ def _possible(frame: Frame) -> NDArray[np.uint16]:
     return possible_relations(settled.bounds, network.spans.values())
 
 
-def _places(frame: Frame) -> Floats:
-    """Reference times, from the first of each group; in longer floats if the finest detail needs."""
+def _places(frame: Frame) -> NDArray[Any]:
+    """Reference times within each group, in longer floats if the finest detail needs them."""
     zero = {group: frame.reference[point] for point, group in enumerate(frame.groups.of) if point}
     exact = [
         time - zero.get(g, time) for time, g in zip(frame.reference, frame.groups.of, strict=True)

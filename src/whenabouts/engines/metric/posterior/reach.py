@@ -25,9 +25,9 @@ class Reach(NamedTuple):
             said += [(a, b, shift + Fraction(law.centre + side * law.width)) for side in (-1, 1)]
         fixed = {ORIGIN, *network.clocks.values()}
         dates = [v if b in fixed else -v for a, b, v in said if (a in fixed) != (b in fixed)]
-        longest = max((abs(v) for a, b, v in said if (a in fixed) == (b in fixed)), default=0)
+        lengths = [max(v, -v) for a, b, v in said if (a in fixed) == (b in fixed)]
         first, last = min(dates, default=0), max(dates, default=0)
-        return cls(Fraction(first + last, 2), max(last - first, longest) or 1)
+        return cls(Fraction(first + last, 2), max([last - first, *lengths]) or 1)
 
 
 def formulas_of(network: Network) -> Iterator[Formula]:

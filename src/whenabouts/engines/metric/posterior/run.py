@@ -74,7 +74,7 @@ def _judged(
     if independent:
         return Run(x, store.drawn, error, Mixing.of_independent(len(watched), x[0].size), [])
     mixing = mixing_of(x, watched)
-    # Among many times some will pass any fixed R-hat by chance, so the limit grows with their number.
+    # Among many times some pass any fixed R-hat by chance, so the limit grows with their number.
     most = 1 + (R_HAT - 1) * max(1, math.log10(max(len(watched), 1)) / 2)
     bad = np.flatnonzero((mixing.r_hat > most) | (mixing.effective < FEWEST_EFFECTIVE))
     return Run(x, store.drawn, error, mixing, bad[np.argsort(-mixing.r_hat[bad])].tolist())

@@ -16,6 +16,7 @@ SECOND = 80_000_000  # steps of work, very roughly
 FORWARD_STEPS = 2  # for each value proposed
 CHEAP = 60  # values proposed for each one kept, at which rejection beats a chain at any size
 WORTH_A_WAIT = 2 * SECOND  # as the compiled chain takes about that to start and run
+BEGINNING = 40  # variables
 
 
 class Sampler:
@@ -27,9 +28,7 @@ class Sampler:
         self.chained: list[Part] = []
         affordable = WORTH_A_WAIT / (FORWARD_STEPS * target.size * 0.25 / options.error**2)
         for part in target.parts:
-            forward = Forward.of(target, part, cells)
-            forward = forward and forward.piloted(self._rng)
-            if forward and forward.cost <= max(CHEAP, affordable):
+            if forward := self._forward(part, cells, max(CHEAP, affordable)):
                 self.forwards.append(forward)
             else:
                 self.chained.append(part)
@@ -37,6 +36,17 @@ class Sampler:
         words = min(10_000 / target.size, 0.25 / options.error**2 / (64 * CHAINS))
         self._length = 64 * int(np.clip(words, 1, 20))  # of a batch; pairs are counted 64 at a time
         self._forward_work = 0.0
+
+    def _forward(self, part: Part, cells: int, most_cost: float) -> Forward | None:
+        """A large part's beginning is tried first, to save tabulating all of it in vain."""
+        if len(part.variables) > 2 * BEGINNING:
+            first = part.variables[:BEGINNING]
+            pieces = [piece for piece in part.pieces if max(piece.variables) <= first[-1]]
+            if not self._forward(Part(first, pieces), cells, most_cost):
+                return None
+        forward = Forward.of(self.target, part, cells)
+        forward = forward and forward.piloted(self._rng)
+        return forward if forward and forward.cost <= most_cost else None
 
     @cached_property
     def chains(self) -> Chains | None:

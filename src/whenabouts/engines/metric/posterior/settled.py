@@ -55,9 +55,8 @@ class Settled:
 
     def simplified(self, formula: Formula) -> Formula:
         """Without the bounds that the edges make true or false."""
-        return substituted(
-            formula, lambda bound: {True: TRUE, False: FALSE, None: bound}[self._settles(bound)]
-        )
+        truths: dict[bool | None, Formula] = {True: TRUE, False: FALSE}
+        return substituted(formula, lambda bound: truths.get(self._settles(bound), bound))
 
     def is_possible(self, formula: Formula) -> bool:
         if (formula := self.simplified(formula)) in (TRUE, FALSE):

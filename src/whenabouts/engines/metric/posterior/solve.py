@@ -108,12 +108,12 @@ class _Quantities:
         """Why the run is not to be trusted, if it is not."""
         names, options = self._frame.network.point_names, self._frame.settled.options
         if found.unmixed:
-            gaps = list(self.watched.values())
+            gaps, r_hat = list(self.watched.values()), found.mixing.r_hat.max()
             worst = [gaps[place] for place in found.unmixed[:NAMED]]
             listed = ", ".join(" − ".join(names[p] for p in gap if p) for gap in worst)
             more = f" and {extra:,} more" if (extra := len(found.unmixed) - NAMED) > 0 else ""
             return (
-                f"The chains did not mix for {listed}{more} (R-hat {found.mixing.r_hat.max():.3g}), "
+                f"The chains did not mix for {listed}{more} (R-hat {r_hat:.3g}), "
                 "so the figures are not to be trusted. Allow more time with --timeout.",
             )
         if found.error > options.error:

@@ -34,11 +34,13 @@ def of_curve(frame: Frame, gap: Gap, curve: Curve, error: float = 0.0) -> Summar
     return Summary(
         placed(curve.mean) if moments else None,
         (sd if sd > blur else 0.0) if moments == 2 else None,
-        *map(placed, (median, low, high)),
+        placed(median),
+        placed(low),
+        placed(high),
         is_time=gap.is_time,
         error=error * (sd if moments == 2 else (high - low) / 4),
         ranges=tuple((placed(s), placed(e)) for s, e in ranges) if len(ranges) > 1 else (),
-    )  # type: ignore[misc]
+    )
 
 
 def of_draws(frame: Frame, gap: Gap, draws: Floats, effective: float) -> Summary:
