@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from whenabouts.answers.displayed import Displayed
 from whenabouts.answers.summary import Summary
 from whenabouts.model.axis import Axis
 from whenabouts.model.statements import Question, Quote
@@ -19,7 +20,7 @@ class Reason:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Displayed):
     """A condition gets `p`, a quantity `summary`, a trend `trend`; none if nothing pins it down."""
 
     question: Question

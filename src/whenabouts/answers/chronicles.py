@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.answers.displayed import Displayed
 from whenabouts.errors import Problem
 from whenabouts.model.statements import Quote
 
@@ -50,7 +51,7 @@ class Case:
 
 
 @dataclass(frozen=True, slots=True, repr=False, eq=False)
-class Chronicles:
+class Chronicles(Displayed):
     source: str
     log: str
     rules: tuple[Tally, ...]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from whenabouts.answers.displayed import Displayed
 from whenabouts.answers.solution import Solution
 from whenabouts.model.axis import Position
 from whenabouts.model.statements import Quote
@@ -31,7 +32,7 @@ class PathTest:
 
 
 @dataclass(frozen=True, slots=True)
-class Paths:
+class Paths(Displayed):
     solution: Solution  # the verdict and, as its one answer, what the whole network says
     routes: tuple[Route, ...] = ()  # the surest first
     complete: bool = True  # there are no other paths

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.answers.displayed import Displayed
 from whenabouts.model.relations import NAMES
 
 LEAST = 1e-6  # what a relation that is possible but was never drawn is given
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RelationTable:
+class RelationTable(Displayed):
     """`p[pair, relation]`, with pairs in the order of `numpy.triu_indices(len(names), 1)`.
 
     0 means that the relation cannot be (or, in continuous time, has no probability), and 1 that it

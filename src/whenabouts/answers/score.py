@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from whenabouts.answers.displayed import Displayed
 from whenabouts.errors import Problem
 
 
@@ -23,7 +24,7 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
+class Score(Displayed):
     system: Tally
     gold: Tally
     documents: Mapping[str, "Score"] = field(default_factory=dict, repr=False)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from whenabouts.answers.agreement import Agreement
 from whenabouts.answers.answer import Answer, Doubted
+from whenabouts.answers.displayed import Displayed
 from whenabouts.answers.repair import Repair
 from whenabouts.answers.summary import Summary
 from whenabouts.answers.timelines import Count, Listed
@@ -24,7 +25,7 @@ EXIT_STATUS = {"consistent": 0, "inconsistent": 1, "implausible": 1, "error": 2,
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Solution:
+class Solution(Displayed):
     """Fields that do not apply, or were not asked for, are empty."""
 
     model: Model

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from whenabouts.answers.displayed import Displayed
 from whenabouts.errors import Problem
 from whenabouts.model.trends.shapes import Place
 
@@ -21,7 +22,7 @@ class Witness:
 
 
 @dataclass(frozen=True, slots=True)
-class Compatibility:
+class Compatibility(Displayed):
     hazard: str
     density: str
     compatible: bool
@@ -100,7 +101,7 @@ class Weibull:
 
 
 @dataclass(frozen=True, slots=True)
-class Lifetimes:
+class Lifetimes(Displayed):
     """`c` means that no rise or fall is supported. All that are shown are real, bar `alpha`."""
 
     hazard: str

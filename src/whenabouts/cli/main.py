@@ -14,8 +14,8 @@ from whenabouts.cli.terminal import complain
 from whenabouts.errors import InputError, Undecided, Unusable
 
 COMMANDS = (
-    "solve", "check", "ask", "repair", "timelines", "paths", "convert", "score", "trend",
-    "chronicles",
+    "solve", "check", "ask", "repair", "timelines", "report", "plot", "paths", "convert", "score",
+    "trend", "chronicles",
 )  # fmt: skip
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports these signals
 

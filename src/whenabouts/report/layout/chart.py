@@ -151,7 +151,9 @@ def _extent(time: Summary) -> Iterator[Position]:
 
 def _sorted(lanes: list[Lane]) -> tuple[Lane, ...]:
     def known(lane: Lane) -> list[float]:
-        ends = ((m.hard[0][0], m.hard[-1][1]) if m.centre is None else (m.centre,) for m in lane.marks)
+        ends = (
+            (m.hard[0][0], m.hard[-1][1]) if m.centre is None else (m.centre,) for m in lane.marks
+        )
         return [end for pair in ends for end in pair if math.isfinite(end)] or [math.inf]
 
     return tuple(sorted(lanes, key=known))

@@ -31,7 +31,12 @@ WORDS = (
     "B is over before A begins",
 )
 B_BAR = (3, 7)
-A_BARS = {relation_between(*bar, *B_BAR): bar for bar in combinations((0, 2, 3, 4, 6, 7, 8, 10), 2)}
+_BARS = sorted(
+    combinations((0, 2, 3, 4, 6, 7, 8, 10), 2), key=lambda bar: -abs(bar[1] - bar[0] - 4)
+)
+A_BARS = {
+    relation_between(*bar, *B_BAR): bar for bar in _BARS
+}  # each as near B's length as it can be
 
 
 def shades(

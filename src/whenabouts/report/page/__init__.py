@@ -1,0 +1,1 @@
+"""One HTML page that works offline, and the same parts for a notebook."""

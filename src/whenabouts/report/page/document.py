@@ -1,0 +1,146 @@
+"""One solution, arranged for the templates."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from whenabouts.answers.answer import Doubted
+from whenabouts.answers.repair import Dropped
+from whenabouts.answers.solution import Solution
+from whenabouts.answers.summary import Summary
+from whenabouts.answers.verdict import Conflict, by_culprit
+from whenabouts.engines.timelines.strings.timeline import Timeline
+from whenabouts.formats.when.printer import prior_text
+from whenabouts.model.axis import Axis
+from whenabouts.model.claims import HasShape
+from whenabouts.model.conditions import Relation, Trend
+from whenabouts.model.model import Thing
+from whenabouts.model.network import Span
+from whenabouts.model.priors import Uniform
+from whenabouts.model.statements import Quote
+from whenabouts.report.layout.chart import Chart, chart_of
+from whenabouts.report.layout.ring import Links, Ring
+
+MOST_THINGS = 10_000
+CYCLES_DRAWN, LARGEST_CYCLE = 200, 16
+
+
+class Clash(NamedTuple):
+    quotes: Conflict
+    ring: Ring | None
+    dropped: list[Dropped]
+    about: str  # the person whose records these are
+
+
+class Time(NamedTuple):
+    thing: Thing
+    part: str
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class Document:
+    solution: Solution
+    name: str
+    id: str = "d"
+    most_things: int = MOST_THINGS
+
+    @cached_property
+    def axis(self) -> Axis:
+        return self.solution.axis or Axis()
+
+    @cached_property
+    def things(self) -> dict[str, Thing]:
+        """Those that are drawn and listed."""
+        return {thing.name: thing for thing in self.solution.model.things[: self.most_things]}
+
+    @cached_property
+    def chart(self) -> Chart | None:
+        names = [name for name, thing in self.things.items() if thing.kind != "clock"]
+        return chart_of(self.solution, names, outlines=True)
+
+    @cached_property
+    def in_order(self) -> list[Thing]:
+        """The things that have relations, earliest first."""
+        table = self.solution.relations
+        return [lane.thing for lane in self.chart.lanes] if table and self.chart else []
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        table = self.solution.relations
+        return {name: place for place, name in enumerate(table.names if table else ())}
+
+    @cached_property
+    def times(self) -> list[Time]:
+        parts = {"event": ("start", "end"), "instant": ("",), "clock": ("offset",)}
+        return [
+            Time(thing, part, self.solution.times[f"{thing.name}.{part}" if part else thing.name])
+            for thing in (self.things.values() if self.solution.times else ())
+            for part in parts[thing.kind]
+        ]
+
+    @cached_property
+    def dropped(self) -> dict[Quote, Dropped]:
+        repair = self.solution.repair
+        return {drop.quote: drop for drop in repair.dropped} if repair else {}
+
+    @cached_property
+    def clashes(self) -> list[Clash]:
+        """The conflicts, then one for each dropped statement that is in none of those."""
+        blamed = by_culprit(self.solution.conflicts)
+        found = [(quotes, blame.culprit.about) for blame in blamed for quotes in blame.conflicts]
+        seen = {quote for quotes, _ in found for quote in quotes}
+        for quote, drop in self.dropped.items():
+            if quote not in seen and drop.conflict:
+                found.append((drop.conflict, quote.about))
+                seen.update(drop.conflict)
+        links, clashes = Links(self.solution.model) if found else None, []
+        for quotes, about in found:
+            ring = links.cycle(quotes) if links and len(clashes) < CYCLES_DRAWN else None
+            ring = ring if ring and 0 < len(ring.nodes) <= LARGEST_CYCLE else None
+            dropped = [self.dropped[quote] for quote in quotes if quote in self.dropped]
+            clashes.append(Clash(quotes, ring, dropped, about))
+        return clashes
+
+    @cached_property
+    def in_conflict(self) -> set[str]:
+        """The names that a conflicting link joins."""
+        quotes = {quote for clash in self.clashes for quote in clash.quotes}
+        claims = (each.claim for each in self.solution.model.statements if each.quote in quotes)
+        return {name for c in claims if isinstance(c, Relation) for name in (c.a, c.b)}
+
+    @cached_property
+    def doubted(self) -> list[Doubted]:
+        return sorted(self.solution.doubted, key=lambda d: 0 if d.p is None else d.p - d.stated)
+
+    @cached_property
+    def trends(self) -> list[tuple[str, str, str]]:
+        """Each trend's subject, its letters, and whether it is stated or follows."""
+        found = []
+        for answer in self.solution.answers:
+            for kind, letters in (("density", answer.trend), ("hazard", answer.hazard)):
+                if letters:
+                    subject = answer.question.text + f": {kind}" * bool(answer.hazard)
+                    found.append((subject, letters, "follows"))
+        for each in self.solution.model.statements:
+            if isinstance(claim := each.claim, Trend | HasShape):
+                letters = claim.direction if isinstance(claim, Trend) else claim.shape
+                found.append((each.quote.text, letters, "doubted" if each.belief else "stated"))
+        return [(subject, re.sub(r"\[.*?]", "", shape), how) for subject, shape, how in found]
+
+    @cached_property
+    def prior(self) -> str:
+        """Empty if it is uniform, or if the model has numbers and so needs none."""
+        prior = self.solution.model.prior or Uniform()
+        return "" if isinstance(prior, Uniform) or self.solution.axis else prior_text(prior)
+
+    def passages(self) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """The text with its paragraphs, but not the line breaks and indents within them."""
+        for text, names in ((each.text, each.names) for each in self.solution.model.passages):
+            yield "\n".join(re.sub(r"\s+", " ", p) for p in re.split(r"\s*\n\s*\n\s*", text)), names
+
+    def bars(self, timeline: str) -> list[tuple[Thing, Span]]:
+        spans = sorted(Timeline.parse(timeline).order().items(), key=lambda item: item[1])
+        return [(self.things.get(name, Thing(name)), span) for name, span in spans]

@@ -1,0 +1,90 @@
+"""Layouts as what a page holds: SVG paths, a small image, and the pairs' probabilities."""
+
+import base64
+import io
+import math
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from whenabouts.answers.relations import RelationTable
+from whenabouts.report.layout.chart import Chart, Lane
+from whenabouts.report.layout.matrix import shades
+
+WIDTH, HEIGHT = 600, 40  # of a lane's own coordinates, which are stretched to fit
+BASELINES = {"start": 18, "end": 35, "": 30}
+DENSITY_HEIGHTS = {"start": 16, "end": 16, "": 27}
+NEARLY_NEVER, NEARLY_ALWAYS = 1001, 1002  # beside thousandths; page.js has the same
+
+
+def polyline(spots: Iterable[Sequence[float]], across: float = 1, up: float = 1) -> str:
+    return "M" + " ".join(f"{x * across:.1f},{-y * up:.1f}" for x, y in spots)
+
+
+def arrowhead(line: Sequence[Sequence[float]], across: float, up: float) -> str:
+    """Just past the middle of the line, where no node's label covers it."""
+    spots = [complex(x * across, y * up) for x, y in line]
+    middle = spots[len(spots) // 2]
+    back, tip = next(
+        (pair for pair in pairwise(spots[len(spots) // 2 :]) if abs(pair[1] - middle) > 22),
+        spots[-2:],
+    )
+    step = (tip - back) / abs(tip - back)
+    corners = (tip, tip - step * (10 + 5j), tip - step * (10 - 5j))
+    return polyline((corner.real, corner.imag) for corner in corners) + "z"
+
+
+def lane_paths(chart: Chart, lane: Lane) -> dict[str, str]:
+    """A path for each style class, from the back to the front."""
+
+    def x(place: float) -> str:
+        return f"{chart.share(place) * WIDTH:.1f}"
+
+    paths: dict[str, str] = defaultdict(str)
+    if lane.body:
+        start, end = map(x, lane.body)
+        top, bottom = (11, 29) if chart.is_order else (BASELINES["start"], BASELINES["end"])
+        paths["body"] = f"M{start},{top}H{end}V{bottom}H{start}z"
+    for mark in lane.marks:
+        y = BASELINES[mark.part]
+        if chart.is_order:
+            y = {"start": 11, "end": 29, "": 20}[mark.part]
+        if mark.density:
+            places, heights = mark.density
+            tops = (y - DENSITY_HEIGHTS[mark.part] * heights).tolist()
+            line = " ".join(f"{x(p)},{top:.1f}" for p, top in zip(places, tops, strict=True))
+            paths[f"density {mark.part}"] = f"M{x(places[0])},{y} {line}V{y}z"
+        for low, high in mark.hard:
+            paths["hard" if math.isfinite(high - low) else "open"] += f"M{x(low)},{y}H{x(high)}"
+            for end, inward in ((low, 1), (high, -1)):
+                if math.isinf(end):
+                    paths["hard"] += f"M{x(end)},{y}m{7 * inward},-4l{-7 * inward},4 {7 * inward},4"
+                elif (
+                    chart.low <= end <= chart.high and chart.share(high) - chart.share(low) > 0.004
+                ):
+                    paths["hard"] += f"M{x(end)},{y - 3}v6"
+        for low, high in mark.likely:
+            paths[f"likely {mark.part}"] += f"M{x(low)},{y}H{x(high)}"
+        if mark.centre is not None:
+            paths[f"dot {mark.part}"] = f"M{x(mark.centre)},{y}h0"
+    return paths
+
+
+def matrix_image(table: RelationTable, names: Sequence[str]) -> str:
+    """A PNG with a pixel for each pair."""
+    from PIL import Image
+
+    image = io.BytesIO()
+    Image.fromarray(shades(table, names)[0]).save(image, "png")
+    return base64.b64encode(image.getvalue()).decode()
+
+
+def packed_pairs(table: RelationTable) -> str:
+    """`[relation, pair]` in thousandths, compressed. Only what is certain or impossible reads so."""
+    p = np.nan_to_num(table.p.T)
+    codes = np.rint(1000 * p).astype("<u2")
+    codes[(p > 0) & (p < 0.001)], codes[(p > 0.999) & (p < 1)] = NEARLY_NEVER, NEARLY_ALWAYS
+    return base64.b64encode(zlib.compress(codes.tobytes(), 4)).decode()

@@ -1,0 +1,61 @@
+"""The page as one file, which may load nothing and run nothing but its own script."""
+
+import base64
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import whenabouts
+from whenabouts.answers.solution import Solution
+from whenabouts.errors import Unusable
+from whenabouts.formats.writing import PathLike, write_file
+from whenabouts.model.model import Model
+from whenabouts.report.page.document import Document
+from whenabouts.report.page.rendering import asset, templates
+from whenabouts.report.survey import solved
+
+Subject = Solution | Model | PathLike
+
+
+def write_report(
+    subjects: Subject | Iterable[Subject], path: PathLike, title: str | None = None
+) -> None:
+    """Write the page for one document or many. Those that are not yet solved are surveyed."""
+    several = [subjects] if isinstance(subjects, Solution | Model | str | os.PathLike) else subjects
+    page = page_html(list(map(solved, several)), title)
+    write_file(path, page.encode(errors="replace"))  # a file's name need not be Unicode
+
+
+def page_html(solutions: list[Solution], title: str | None = None) -> str:
+    if not solutions:
+        raise Unusable("there is no document to report on", "Give at least one.")
+    named = enumerate(zip(solutions, short_names(solutions), strict=True), start=1)
+    documents = [Document(solution, name, f"d{number}") for number, (solution, name) in named]
+    css, script = asset("page.css") + asset("parts.css"), asset("page.js")
+    return (
+        templates()
+        .get_template("page.html")
+        .render(
+            documents=documents,
+            title=title
+            or (f"{len(documents):,} documents" if documents[1:] else documents[0].name),
+            statuses=Counter(solution.status for solution in solutions).most_common(),
+            css=css,
+            script=script,
+            digest=_digest,
+            version=whenabouts.__version__,
+        )
+    )
+
+
+def short_names(solutions: list[Solution]) -> list[str]:
+    """Without the folders that they share, which are no business of whoever is sent the page."""
+    paths = [Path(solution.source).parts for solution in solutions]
+    shared = len(os.path.commonprefix([parts[:-1] for parts in paths]))
+    return ["/".join(parts[shared:]) for parts in paths]
+
+
+def _digest(text: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

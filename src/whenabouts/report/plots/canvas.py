@@ -1,0 +1,91 @@
+"""What every plot shares: a figure of its own, literal text, and a file fit to publish."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from whenabouts.answers.solution import Solution
+from whenabouts.errors import Unusable
+from whenabouts.formats.writing import PathLike, replacing
+from whenabouts.report.layout.style import GREY, INK, shortened
+
+SIZE = 9  # of text, in points
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": SIZE, "color": INK}
+
+# With no dates, so that the same answers give the same file.
+METADATA: dict[str, Any] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {}}
+_SAVING: Any = {"svg.fonttype": "none", "svg.hashsalt": "whenabouts", "pdf.fonttype": 42}
+
+
+class Picture(Figure):
+    """A figure that a notebook can show although pyplot knows nothing of it."""
+
+    def _repr_svg_(self) -> str:
+        from io import StringIO
+
+        with matplotlib.rc_context(_SAVING):
+            self.savefig(text := StringIO(), format="svg", bbox_inches="tight")
+        return text.getvalue()
+
+
+def axes(given: Axes | None, width: float, height: float, spines: Iterable[str] = ()) -> Axes:
+    """The given axes, or those of a new figure of so many inches, with only these spines."""
+    ax = given or Picture((width, height), layout="constrained").add_subplot()
+    for side, spine in ax.spines.items():
+        spine.set(visible=side in spines, color=GREY)
+    ax.tick_params(color=GREY, labelcolor=INK, labelsize=SIZE)
+    return ax
+
+
+def name_rows(ax: Axes, names: Sequence[str], most: int = 36) -> None:
+    """Row 0 is at the top."""
+    ax.set_yticks(range(len(names)), [shortened(name, most) for name in names], **LITERAL)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+
+
+def legend(ax: Axes, entries: dict[str, Artist], columns: int = 3) -> None:
+    """Above the axes, where it covers nothing."""
+    shown = ax.legend(
+        list(entries.values()),
+        list(entries),
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=columns,
+        frameon=False,
+        fontsize=SIZE - 1,
+        borderaxespad=0.2,
+        columnspacing=1.4,
+    )
+    for text in shown.get_texts():
+        text.set(parse_math=False, usetex=False, color=INK)
+
+
+def lacking(solution: Solution, what: str, remedy: str) -> Unusable:
+    if solution.status == "inconsistent":
+        remedy = "Its statements conflict: draw the conflict, or use --repair."
+    return Unusable(f"{solution.source} has no {what} to draw", remedy)
+
+
+def check_name(path: PathLike) -> str:
+    if (suffix := Path(path).suffix.lower()) not in METADATA:
+        raise Unusable(f"{path} does not name a picture", "End it in .svg, .png or .pdf.")
+    return suffix
+
+
+def save(picture: Axes | Figure, path: PathLike, dpi: int = 200) -> None:
+    """Write SVG, PNG or PDF, as the suffix says. Text stays text in SVG and PDF."""
+    suffix, figure = check_name(path), picture.figure
+    assert isinstance(figure, Figure), "a subfigure is saved with its figure"
+    with replacing(path) as scratch, matplotlib.rc_context(_SAVING), warnings.catch_warnings():
+        if suffix == ".svg":  # whoever shows it supplies the font
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(
+            scratch, format=suffix[1:], dpi=dpi, metadata=METADATA[suffix], bbox_inches="tight"
+        )

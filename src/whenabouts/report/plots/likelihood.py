@@ -1,0 +1,34 @@
+"""Which birth and death rates explain a timeline."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from whenabouts.api.strings import Timeline, best_rates, likelihood_surface
+from whenabouts.report.layout.style import INK, shortened
+from whenabouts.report.plots.canvas import LITERAL, SIZE, axes, legend
+
+RATES = np.linspace(0.005, 1, 100).tolist()
+
+
+def likelihood(
+    timelines: Timeline | str | Iterable[Timeline | str], ax: Axes | None = None
+) -> Axes:
+    """The probability of independent timelines under every `birth-death(p, q)`."""
+    given = [timelines] if isinstance(timelines, str | Timeline) else timelines
+    strings = [Timeline.parse(each) if isinstance(each, str) else each for each in given]
+    surface, best = likelihood_surface(strings, RATES, RATES), best_rates(strings)
+    ax = axes(ax, 5, 4.3, ["bottom", "left"])
+    filled = ax.contourf(RATES, RATES, surface.T, levels=14, cmap="cividis")
+    scale = ax.figure.colorbar(filled, ax=ax, shrink=0.85)
+    scale.set_label("probability", **LITERAL)
+    scale.ax.tick_params(labelsize=SIZE)
+    ax.set(xlim=(0, 1), ylim=(0, 1), aspect=1)
+    what = shortened(str(strings[0]), 50) if len(strings) == 1 else f"{len(strings):,} timelines"
+    ax.set_xlabel(f"p, the chance of starting\n\n{what}", **LITERAL)
+    ax.set_ylabel("q, the chance of ending", **LITERAL)
+    if not best.note:
+        (peak,) = ax.plot(best.p, best.q, "o", color=INK, markerfacecolor="white", clip_on=False)
+        legend(ax, {f"likeliest at p = {best.p:.3g}, q = {best.q:.3g}": peak})
+    return ax

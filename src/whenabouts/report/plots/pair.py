@@ -1,0 +1,26 @@
+"""How two things stand."""
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from whenabouts.answers.solution import Solution
+from whenabouts.model.relations import NAMES
+from whenabouts.report.layout.chart import chosen
+from whenabouts.report.layout.style import BLUE, caption, shortened
+from whenabouts.report.plots.canvas import LITERAL, axes, lacking, name_rows
+from whenabouts.report.text.phrases import percent
+
+
+def pair(solution: Solution, a: str, b: str, ax: Axes | None = None) -> Axes:
+    """The probability of each of the thirteen relations of a to b."""
+    first, second = (shortened(caption(chosen(solution, [name])[0])) for name in (a, b))
+    if not solution.relations or not (found := solution.relations[a, b]):
+        raise lacking(solution, "such probabilities", "Add a horizon, or ask about the pair.")
+    chances = [found.get(name, 0.0) for name in NAMES]
+    ax = axes(ax, 5, 3.6, ["bottom"])
+    bars = ax.barh(range(len(NAMES)), chances, color=BLUE, height=0.7)
+    ax.bar_label(bars, list(map(percent, chances)), padding=3, **LITERAL)
+    name_rows(ax, NAMES)
+    ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    ax.set_title(f"{first} … {second}", loc="left", **LITERAL)
+    return ax

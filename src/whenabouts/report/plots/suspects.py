@@ -1,0 +1,24 @@
+"""Which measurements to distrust."""
+
+from matplotlib.axes import Axes
+
+from whenabouts.answers.solution import Solution
+from whenabouts.report.layout.style import BLUE, GREY, PALE, RED
+from whenabouts.report.plots.canvas import LITERAL, axes, lacking, name_rows
+from whenabouts.report.text.agreement import NOTABLE, chi2_text
+
+
+def suspects(solution: Solution, ax: Axes | None = None, *, top: int = 25) -> Axes:
+    """How far the worst measurements lie from what the others say."""
+    if (test := solution.agreement) is None or not test.df or not test.suspects:
+        raise lacking(solution, "test of measurements", "Some must measure the same thing.")
+    shown = test.suspects[:top]
+    ax = axes(ax, 7.2, 1.1 + 0.25 * len(shown), ["bottom"])
+    ax.axvspan(-NOTABLE, NOTABLE, color=PALE, alpha=0.5, linewidth=0)
+    colours = [RED if abs(suspect.z) > NOTABLE else BLUE for suspect in shown]
+    ax.barh(range(len(shown)), [suspect.z for suspect in shown], color=colours, height=0.6)
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    name_rows(ax, [suspect.quote.text for suspect in shown], 48)
+    ax.set_xlabel("standard deviations from what the others say", **LITERAL)
+    ax.set_title(chi2_text(test.chi2, test.df, test.p), loc="left", **LITERAL)
+    return ax
