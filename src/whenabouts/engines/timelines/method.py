@@ -34,3 +34,10 @@ def no_room(network: Network) -> str:
         "The prior gives these statements no chance, though they agree with each other: with a "
         "probability of 1, a thing starts at once or lasts one tick. Give probabilities below 1."
     )
+
+
+def too_rough(error: float) -> str:
+    return (
+        "The sampler mixes too slowly for the standard error asked for; these figures have "
+        f"{error:.2g}. Accept that with --error, or allow more time with --timeout."
+    )

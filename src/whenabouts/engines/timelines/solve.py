@@ -15,7 +15,7 @@ from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.doubt import states_ties, weights_of
 from whenabouts.engines.timelines.findings import Findings, Request
-from whenabouts.engines.timelines.method import method_of, no_room
+from whenabouts.engines.timelines.method import method_of, no_room, too_rough
 from whenabouts.engines.timelines.routing import findings_for
 from whenabouts.engines.timelines.skeleton import renumbered, skeleton_of
 from whenabouts.engines.timelines.strings.timeline import Timeline
@@ -58,7 +58,7 @@ def solve_timelines(network: Network, options: Options) -> Solution:
             found = findings_for(Request(skeleton, prior, on_nodes, pairs, bool(doubts)), options)
             for formula, p, error in zip(formulas, found.chances, found.errors, strict=True):
                 chances[formula] = _guarded(formula, p, error, support)
-            solution = _solution(network, found, support)
+            solution = _solution(network, found, support, options)
             if doubts and found.likeliest is not None:
                 solution = replace(
                     solution,
@@ -71,10 +71,13 @@ def solve_timelines(network: Network, options: Options) -> Solution:
     return replace(solution, answers=tuple(_answer(query, chances) for query in network.queries))
 
 
-def _solution(network: Network, found: Findings, support: Support) -> Solution:
+def _solution(network: Network, found: Findings, support: Support, options: Options) -> Solution:
     table = None if found.shares is None else _table(network, found.shares, found.draws, support)
     method = method_of(network, found.draws)
-    return Solution(network.model, relations=table, error=found.error, method=method)
+    solution = Solution(network.model, relations=table, error=found.error, method=method)
+    if found.error <= options.error:
+        return solution
+    return replace(solution, status="undecided", notes=(too_rough(found.error),))
 
 
 def _guarded(

@@ -1,6 +1,7 @@
 """Timelines drawn at random, under the model's prior, choices and doubts."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +58,7 @@ def _from_chains(lattice: Lattice, count: int, options: Options) -> Slots:
     stride = 1
     if not chains.is_thinned:  # so find out how far apart draws must be
         tallies = Tallies((), table([], 4), rivals(chains, rows))
-        stride = math.ceil(2 * converged(chains, rows, tallies, options)[1].cost)
+        stride = math.ceil(2 * converged(chains, rows, tallies, replace(options, error=0.01)).cost)
     found = [np.empty((lattice.size, 0), chains.slots.dtype)]
     while (missing := count - sum(draws.shape[1] for draws in found)) > 0:
         for skipped in range(1, stride, BATCH):

@@ -23,7 +23,7 @@ from whenabouts.model.priors import BirthDeath, Uniform
 
 BATCH = 32  # draws from each lane between two fresh grids
 BATCH_CELLS = 2**26
-PATIENCE = 3e9  # in `Lanes.work`, about two minutes, at the default error and with no timeout
+PATIENCE = 3e9  # in `Lanes.work`, two or three minutes, at the default error and with no timeout
 
 
 def sampled_findings(request: Request, options: Options) -> Findings:
@@ -40,7 +40,8 @@ def sampled_findings(request: Request, options: Options) -> Findings:
     number = row_of.tolist()
     formulas = [renumbered(formula, number) for formula in request.formulas]
     watched = rivals(chains, rows) if len(ends) else table([], 2)
-    tallies, summary = converged(chains, rows, Tallies(formulas, row_of[ends], watched), options)
+    tallies = Tallies(formulas, row_of[ends], watched)
+    summary = converged(chains, rows, tallies, options)
     shares = None if request.pairs is None else pairs.spread(tallied, tallies.shares())
     likeliest = _likeliest(chains) if request.likeliest else None
     return Findings(
@@ -63,33 +64,38 @@ def rivals(chains: Lanes, rows: Rows) -> Table:
     return found if chains.is_thinned else np.concatenate([found, found[:, ::-1]])
 
 
-def converged(
-    chains: Lanes, rows: Rows, tallies: Tallies, options: Options
-) -> tuple[Tallies, Summary]:
-    """Until the lanes agree, each stretch is thrown away and the next is twice as long."""
+def converged(chains: Lanes, rows: Rows, tallies: Tallies, options: Options) -> Summary:
+    """Until the lanes agree, each stretch is thrown away and the next is twice as long.
+
+    Once they do, the run stops at the error asked for, or as soon as that is seen to be too far.
+    """
     batch = max(1, min(BATCH, BATCH_CELLS // (LANES * (1 + len(rows)))))
     patience = math.inf if options.timeout else PATIENCE * max(1, (0.0025 / options.error) ** 2)
     done, goal, spent = 0, BATCH, chains.work
     while True:
-        while done < goal:
-            count = min(batch, goal - done)
-            tallies.add(chains.draw(rows, count))
-            done += count
-        summary = tallies.summary(options.error)
-        if summary.mixed and summary.error <= options.error:
-            return tallies, summary
-        needed = done * (summary.error / options.error) ** 2 * 1.01 + 1
+        for first in range(done, goal, batch):
+            tallies.add(chains.draw(rows, min(batch, goal - first)))
+        done, summary = goal, tallies.summary(options.error)
         pace = (chains.work - spent) / done
-        if not summary.mixed:
+        needed = done * (summary.error / options.error) ** 2 * 1.01 + 1
+        hopeless = chains.work + pace * (needed - done) > patience
+        if summary.mixed and (summary.error <= options.error or hopeless):
+            return summary
+        if isinstance(chains, TemperedChains):
+            slowness = np.zeros(chains.lattice.size)
+            slowness[rows] = tallies.slowness(summary, len(rows))
+            chains.attend(slowness)
+        if summary.mixed:
+            # An early estimate of the need is rough, so go only most of the way on it.
+            goal = math.ceil(needed if needed < 1.5 * done else min(0.75 * needed, 3 * done + 100))
+        elif chains.work > patience / 8:
+            raise Undecided(
+                "The statements are consistent, but the sampler's independent chains did not come "
+                "to agree, so no probability can be trusted. Allow more time with --timeout."
+            )
+        else:
             tallies.clear()
             done, goal, spent = 0, 2 * goal, chains.work
-        else:
-            # An early estimate of the need is rough, so go only most of the way on it.
-            goal = math.ceil(needed if needed < 1.5 * done else min(0.75 * needed, 6 * done))
-        # While lanes disagree, their error says little until they have had a fair chance.
-        hopeless = (summary.mixed or chains.work > patience / 30) and pace * needed > 2 * patience
-        if hopeless or chains.work + pace * (goal - done) > 2 * patience:
-            raise Undecided(_shortfall(summary))
 
 
 def _likeliest(chains: Lanes) -> list[int]:
@@ -98,15 +104,3 @@ def _likeliest(chains: Lanes) -> list[int]:
     if not others or isinstance(lattice.prior, Uniform):
         return best
     return max([best, *others], key=partial(log_weight, lattice.skeleton, lattice.prior))
-
-
-def _shortfall(summary: Summary) -> str:
-    if summary.mixed:
-        return (
-            "The sampler mixes too slowly to reach the standard error asked for. Allow a larger "
-            f"one with --error (it had reached {summary.error:.2g}), or more time with --timeout."
-        )
-    return (
-        "The sampler's independent chains did not come to agree, so no probability can be "
-        "trusted. Allow more time with --timeout, with a larger --error."
-    )

@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 from whenabouts.engines.search.rules import linked_groups
 from whenabouts.engines.timelines.sampling.lattice import Table, table
 from whenabouts.engines.timelines.sampling.moves import Move, together
-from whenabouts.engines.timelines.sampling.shifts import ALL, ALL_OF_ROW, ANY, ANY_OF_ROW, FIRST
+from whenabouts.engines.timelines.sampling.shifts import (
+    ALL,
+    ALL_OF_ROW,
+    ANY,
+    ANY_OF_ROW,
+    FIRST,
+)
 from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
 from whenabouts.engines.timelines.weighing import log_of
 from whenabouts.model.formulas import AllOf, Bound, Formula, conjuncts, negation

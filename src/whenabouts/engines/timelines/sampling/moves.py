@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, Table, table
+from whenabouts.engines.timelines.sampling.shifts import SHIFT
 
 SMALL_SET = 24  # of larger subtrees only some move, so that a sweep stays nearly linear
 
-Move = tuple[tuple[int, int], ...]  # members, each with the node that it snaps to, or -1
+Move = tuple[tuple[int, int], ...]  # members, each with the node that it snaps to, or SHIFT
 
 
 class Moves(NamedTuple):
@@ -28,7 +29,7 @@ class Moves(NamedTuple):
 
 
 def together(nodes: Iterable[int]) -> Move:
-    return tuple((node, -1) for node in sorted(set(nodes)))
+    return tuple((node, SHIFT) for node in sorted(set(nodes)))
 
 
 def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[int]]) -> Moves:
@@ -38,7 +39,7 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
     touched: list[int] = []
     for move in moves:
         nodes = [node for node, _ in move]
-        rigid = set(nodes) if move[0][1] < 0 else ()
+        rigid = set(nodes) if move[0][1] == SHIFT else ()
         lower = [(a, b, gap) for b in nodes for a, gap in lattice.below[b] if a not in rigid]
         upper = [(a, b, gap) for a in nodes for b, gap in lattice.above[a] if b not in rigid]
         starts = len(members), len(cuts), len(touched)
@@ -59,7 +60,7 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
         np.array(slopes, np.float32),
         np.array(lattice.slopes, np.float32),
         max((row[6] - row[5] for row in rows), default=0),
-        max((len(move) for move in moves if move[0][1] >= 0), default=0),
+        max((len(move) for move in moves if move[0][1] != SHIFT), default=0),
     )
 
 

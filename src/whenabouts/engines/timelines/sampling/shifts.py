@@ -13,6 +13,8 @@ from whenabouts.jit import kernel
 Array = Any
 
 FAR = 2**30
+REFUSED = np.float32(1e20)
+SHIFT = -1  # what a member has in place of a node to snap to
 FIRST, ALL, ANY, ALL_OF_ROW, ANY_OF_ROW = range(5)  # how a step joins a formula's count of faults
 
 
@@ -28,28 +30,28 @@ def drift(slots: Array, moves: Any, parts: Array, noise: Array, seed: int) -> No
 
 @kernel(fastmath=True)
 def wander(
-    slots: Array, moves: Any, factors: Any, heat: Array, costs: Array, widths: Array, noise: Array,
-    seed: int,
-) -> None:  # fmt: skip
-    """Try each move once, and keep it by Metropolis's rule. `costs[factor, lane]` is kept true."""
+    slots: Array, plan: Any, factors: Any, heat: Array, costs: Array, noise: Array, seed: int
+) -> None:
+    """Try the planned moves by Metropolis's rule, and keep `costs[factor, lane]` true."""
+    moves, turns, widths = plan
     lanes = slots.shape[1]
     work = np.empty((3 + moves.most_snapped, lanes), np.int32)
     fresh = np.empty((moves.most_touched + factors.depth, lanes), np.float32)
     lanewise = np.empty((3, lanes), np.float32)
     gain, kept, undone = lanewise[0], lanewise[1], lanewise[2]
-    for move in range(len(moves.table)):
+    for move in turns:
         first, last, _, _, _, first_touched, last_touched = moves.table[move]
-        snaps = moves.members[first, 1] >= 0
+        snaps = moves.members[first, 1] != SHIFT
         seed, luck = _pool(noise[0], seed)
         for lane in range(lanes):
             gain[lane] = luck[lane]
         width = widths[(seed >> 32 & 0xFFF) % (len(widths) - snaps)]
         if snaps:
-            seed = _snap(slots, moves, move, width, noise, work, gain, seed)
+            seed = _snap(slots, moves.members[first:last], width, noise, work, gain, seed)
+            _step(slots, moves, move, work, gain)
         else:
-            seed = _shift(
-                slots, moves, move, width * (last_touched > first_touched), noise, work, seed
-            )
+            width *= last_touched > first_touched
+            seed = _shift(slots, moves, move, width, noise, work, seed)
         touched = moves.touched[first_touched:last_touched]
         for place in range(len(touched)):
             _price(slots, factors, touched[place], heat, fresh, place)
@@ -63,7 +65,10 @@ def wander(
             for lane in range(lanes):
                 old[lane] = old[lane] * undone[lane] + new[lane] * kept[lane]
         for member in range(first, last):
-            here, step = slots[moves.members[member, 0]], work[2 + snaps * (member - first)]
+            here, step = (
+                slots[moves.members[member, 0]],
+                work[2 + snaps * (member - first)],
+            )
             for lane in range(lanes):
                 here[lane] -= step[lane] * np.int32(undone[lane])
 
@@ -99,11 +104,8 @@ def _shift(
         )
     for cut in range(first_cut, last_cut):
         room = down if cut < middle_cut else up
-        earlier, later, gap = (
-            slots[moves.cuts[cut, 0]],
-            slots[moves.cuts[cut, 1]],
-            moves.cuts[cut, 2],
-        )
+        a, b, gap = moves.cuts[cut]
+        earlier, later = slots[a], slots[b]
         for lane in range(lanes):
             room[lane] = min(room[lane], whole(later[lane] - earlier[lane] - gap))
     seed, share = _pool(noise[1], seed)
@@ -127,41 +129,47 @@ def _shift(
 
 @kernel(_nrt=False, fastmath=True)
 def _snap(
-    slots: Array, moves: Any, move: int, width: int, noise: Array, work: Array, gain: Array,
-    seed: int,
-) -> int:  # fmt: skip
-    """Tie each member to its target or, if all are tied, scatter them within `width` each way."""
-    first, last, first_cut, _, last_cut, _, _ = moves.table[move]
+    slots: Array, members: Array, width: int, noise: Array, work: Array, gain: Array, seed: int
+) -> int:
+    """Propose to tie each member to its target or, if all are tied, to scatter them."""
     lanes, real, whole = slots.shape[1], np.float32, np.int32
     apart = work[0]
     for lane in range(lanes):
         apart[lane] = 0
-    for member in range(first, last):
-        here, target = slots[moves.members[member, 0]], slots[moves.members[member, 1]]
+    for member in range(len(members)):
+        here, target = slots[members[member, 0]], slots[members[member, 1]]
         for lane in range(lanes):
             apart[lane] |= here[lane] ^ target[lane]
-    places, refused = real(2 * width + 1), real(1e20)
+    places = real(2 * width + 1)
     odds = np.log(places)
-    for member in range(first, last):
-        here, target = slots[moves.members[member, 0]], slots[moves.members[member, 1]]
-        step, slope = work[2 + member - first], moves.node_slopes[moves.members[member, 0]]
+    for member in range(len(members)):
+        here, target, step = slots[members[member, 0]], slots[members[member, 1]], work[2 + member]
         seed, share = _pool(noise[1], seed)
         for lane in range(lanes):
-            a, b = whole(target[lane] - here[lane]), whole(whole(share[lane] * places) - width)
-            step[lane] = a if apart[lane] else b
-        for lane in range(lanes):
-            here[lane] += step[lane]
-            change = (-odds if apart[lane] else odds) - slope * real(step[lane])
-            gain[lane] += change if abs(step[lane]) <= width else -refused
-    for cut in range(first_cut, last_cut):
-        earlier, later, gap = (
-            slots[moves.cuts[cut, 0]],
-            slots[moves.cuts[cut, 1]],
-            moves.cuts[cut, 2],
-        )
-        for lane in range(lanes):
-            gain[lane] -= refused if whole(earlier[lane] + gap) > later[lane] else real(0)
+            tied, scattered = (
+                whole(target[lane] - here[lane]),
+                whole(whole(share[lane] * places) - width),
+            )
+            taken = step[lane] = tied if apart[lane] else scattered
+            gain[lane] += (-odds if apart[lane] else odds) if abs(taken) <= width else -REFUSED
     return seed
+
+
+@kernel(_nrt=False, fastmath=True)
+def _step(slots: Array, moves: Any, move: int, work: Array, gain: Array) -> None:
+    """Move each member by its own proposed step, and take the prior and the arcs into account."""
+    first, last, first_cut, _, last_cut, _, _ = moves.table[move]
+    for member in range(first, last):
+        node, step = moves.members[member, 0], work[2 + member - first]
+        here, slope = slots[node], moves.node_slopes[node]
+        for lane in range(len(gain)):
+            here[lane] += step[lane]
+            gain[lane] -= slope * np.float32(step[lane])
+    for cut in range(first_cut, last_cut):
+        a, b, gap = moves.cuts[cut]
+        earlier, later = slots[a], slots[b]
+        for lane in range(len(gain)):
+            gain[lane] -= REFUSED * np.float32(np.int32(earlier[lane] + gap) > later[lane])
 
 
 @kernel(_nrt=False, fastmath=True)

@@ -11,13 +11,23 @@ from whenabouts.engines.timelines.sampling import tally
 from whenabouts.engines.timelines.sampling.lanes import Batch
 from whenabouts.engines.timelines.sampling.lattice import Table
 from whenabouts.engines.timelines.sampling.noise import LANES
+from whenabouts.engines.timelines.skeleton import nodes_in
 from whenabouts.jit import compiled
 from whenabouts.model.formulas import Formula, holds
 from whenabouts.model.relations import NAMES
 
-LEAST_MIXING = 8  # independent draws' worth in each lane, of every figure watched
+LEAST_DRAWS = 8 * LANES  # independent ones, that every figure watched must be worth
 
 Floats = NDArray[np.float64]
+
+
+class Summary(NamedTuple):
+    chances: list[float]  # of the formulas
+    errors: list[float]
+    error: float  # the largest, of the relations too
+    cost: float  # how many draws are worth an independent one
+    mixed: bool
+    variances: Floats  # of the formulas' chances, then of the rivals'
 
 
 class Tallies:
@@ -55,35 +65,33 @@ class Tallies:
     def shares(self) -> Floats:
         return self._relations / self.draws
 
-    def summary(self, error: float) -> "Summary":
-        draws = max(1, self.draws)
+    def summary(self, error: float) -> Summary:
+        asked, draws = len(self._formulas), max(1, self.draws)
         p = self._hits.sum(axis=1) / draws
         excess = (self._hits - p[:, None] * self._counted) / draws
-        variance = np.einsum("ij,ij->i", excess, excess) * LANES / (LANES - 1)
-        spread = p * (1 - p)
+        variances = np.einsum("ij,ij->i", excess, excess) * LANES / (LANES - 1)
+        spreads = p * (1 - p)
         # The lanes started in two opposite corners, and must no longer show which.
         corners = 2 * np.abs(excess[:, : LANES // 2].sum(axis=1))
-        apart = corners > np.maximum(5 * np.sqrt(variance), error)
-        slow = variance * LEAST_MIXING * LANES / (spread + 0.01)
-        mixed = self.draws >= LEAST_MIXING * LANES and not apart.any() and slow.max(initial=0) <= 1
-        asked = len(self._formulas)
-        errors = np.sqrt(variance[:asked]).clip(1 / draws)
-        cost = max(1, variance[asked:].sum() * draws / max(spread[asked:].sum(), 1e-9))
-        largest = errors.max(initial=0)
-        if len(self._pairs):
-            nearest_half = np.abs(2 * self._relations - draws).min() / draws
-            # The largest of many noisy variances is above the largest true one by about this much.
-            luck = 1 + math.sqrt(4 * math.log(1 + len(self._rivals)) / LANES) * (cost < 1.5)
-            typical = cost * (1 - nearest_half**2) / 4 / draws
-            largest = max(
-                largest, math.sqrt(max(typical, variance.max(initial=0) / luck)), 1 / draws
-            )
-        return Summary(p[:asked].tolist(), errors.tolist(), float(largest), cost, bool(mixed))
+        is_apart = corners > np.maximum(5 * np.sqrt(variances), error)
+        is_slow = variances * LEAST_DRAWS > spreads + 0.01  # which spares rare things the test
+        mixed = draws >= LEAST_DRAWS and not (is_apart | is_slow).any()
+        errors = np.sqrt(variances[:asked]).clip(1 / draws)
+        cost = max(1, variances[asked:].sum() * draws / max(spreads[asked:].sum(), 1e-9))
+        largest = max(errors.max(initial=1 / draws), self._pairs_error(variances[asked:], cost))
+        return Summary(p[:asked].tolist(), errors.tolist(), float(largest), cost, mixed, variances)
 
+    def slowness(self, summary: Summary, rows: int) -> Floats:
+        """For each row, how much the lanes disagree on what it takes part in."""
+        named = [*map(nodes_in, self._formulas), *self._rivals.tolist()]
+        squares = np.repeat(summary.variances**2, [len(some) for some in named])
+        return np.sqrt(np.bincount([row for some in named for row in some], squares, rows))
 
-class Summary(NamedTuple):
-    chances: list[float]  # of the formulas
-    errors: list[float]
-    error: float  # the largest, of the relations too
-    cost: float  # how many draws are worth an independent one
-    mixed: bool
+    def _pairs_error(self, variances: Floats, cost: float) -> float:
+        if not (len(self._pairs) and self.draws):
+            return 0.0
+        nearest_half = np.abs(2 * self._relations - self.draws).min() / self.draws
+        typical = cost * (1 - nearest_half**2) / 4 / self.draws
+        # Of many variances that are much alike, the largest estimate is too high by about this.
+        luck = 1 + math.sqrt(4 * math.log(1 + len(variances)) / LANES) * (cost < 1.5)
+        return math.sqrt(max(typical, variances.max(initial=0) / luck))

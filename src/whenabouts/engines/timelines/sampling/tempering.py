@@ -21,6 +21,7 @@ from whenabouts.engines.timelines.sampling.lanes import NO_ROWS, Batch, Lanes, R
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, table
 from whenabouts.engines.timelines.sampling.moves import subtrees, tabulated
 from whenabouts.engines.timelines.sampling.noise import LANES
+from whenabouts.engines.timelines.sampling.plan import Plan
 from whenabouts.engines.timelines.skeleton import nodes_in
 from whenabouts.errors import Undecided
 from whenabouts.jit import compiled
@@ -58,6 +59,10 @@ class TemperedChains(Lanes):
             self._heat_to(self._ladder.heat())
             drawn[:, draw], valid[draw] = self.slots[rows], self._ladder.at_top()
         return drawn, valid
+
+    def attend(self, slowness: NDArray[np.float64]) -> None:
+        """Give more of the work to the nodes on which the lanes disagree most."""
+        self._plan = self._plan.attending(slowness)
 
     def favourites(self) -> Slots:
         """Each lane's best timeline on cooling, the best first. This ends the sampling."""
@@ -115,13 +120,9 @@ class TemperedChains(Lanes):
             if self._has_rates or any(self._factors_at[node] for node, _ in move)
         ]
         distinct = list(dict.fromkeys(self._own_moves + moves))
-        self._moves = tabulated(self.lattice, distinct, self._factors_at)
         extent = max(8, int(self.slots[: self.lattice.size].max(axis=0).mean()))
         finest = 4 if self._has_rates else max(4, 3 * extent // self.lattice.size)
-        widths = np.geomspace(finest, extent, 2 + int(np.log(extent / finest + 1) / 2))
-        self._widths = np.array([*widths, 0], np.int32)
-        steps = np.diff(self._factors.bounds)[self._moves.touched] + 3
-        self._sweep_work = 8 * len(distinct) + len(self._moves.members) + int(steps.sum())
+        self._plan = Plan.even(tabulated(self.lattice, distinct, self._factors_at), finest, extent)
 
     def _heat_to(self, heat: NDArray[np.float32]) -> None:
         self._heat, self._costs = heat, self._priced(heat)
@@ -131,13 +132,13 @@ class TemperedChains(Lanes):
 
     def _sweep(self) -> None:
         self.options.check_time()
-        state = self._factors, self._heat, self._costs, self._widths
+        state = self._factors, self._heat, self._costs
         pools = noise.waits_and_shares()
-        compiled(shifts.wander)(self.slots, self._moves, *state, pools, self._seed())
+        compiled(shifts.wander)(self.slots, self._plan, *state, pools, self._seed())
         if len(self._loose[0]):
             nothing = NO_ROWS, np.empty((0, 1, LANES), np.int32)
             compiled(gibbs.glide)(self.slots, *self._loose, noise.bits(), *nothing, self._seed())
-        self.work += self._sweep_work + 6 * len(self._loose[0]) + 2_000
+        self.work += self._plan.work() + 6 * len(self._loose[0]) + 2_000
         self._sweeps += 1
         if self._sweeps % 4 == 0:
             self._regrid()

@@ -1,0 +1,9 @@
+import pytest
+
+from whenabouts.engines.timelines import routing
+
+
+@pytest.fixture
+def sampled(monkeypatch):
+    """Send even the smallest model to the sampler."""
+    monkeypatch.setattr(routing, "exact_findings", lambda request: None)
