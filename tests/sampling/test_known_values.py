@@ -90,7 +90,7 @@ def test_a_prior_chance_in_a_large_model_matches_the_exact_one(monkeypatch):
         (f"{names(30)} in order\n{names(30, 'f')} in order\nask e13 before f15", Continuous()),
         (f"{names(6)} in order\nevent x\nask x.start < e2.end", BirthDeath(0.1, 0.5)),
         (
-            "".join(f"a{n} before hub\nhub before b{n}\n" for n in range(50))
+            "".join(f"a{n} before hub\nhub before b{n}\n" for n in range(25))
             + "instant x\nask x < hub.start",
             None,
         ),

@@ -1,7 +1,8 @@
 """A skeleton as a mixture of easier ones, whose shares are counted and not sampled.
 
-A long conjunction, in a doubt or among alternatives, picks out so few timelines that no chain would
-come upon them. So each becomes a case of its own, in which it is simply stated.
+Each doubt holds or not, and one of each choice's alternatives does; in a case, that is simply
+stated. It is quicker than tempering where cases are few, and it is needed where a formula picks out
+so few timelines that no chain would come upon them.
 """
 
 import math
@@ -15,15 +16,17 @@ from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.counting.totals import total_weight
 from whenabouts.engines.timelines.doubt import CONTINUUM, in_the_limit
 from whenabouts.engines.timelines.skeleton import Skeleton, skeleton_of
+from whenabouts.engines.timelines.weighing import log_of
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import TRUE, AllOf, Bound, Formula, all_of, any_of, negation
+from whenabouts.model.formulas import FALSE, TRUE, AllOf, Bound, Formula, all_of, any_of, negation
 from whenabouts.model.model import Model
 from whenabouts.model.network import GIVEN, Edge, Network
 from whenabouts.model.priors import Chance, Continuous, Grid, Prior
 
 LONG = 6  # nodes in one conjunction, as in four events in order
 TOO_LONG = 9  # for tempering to be trusted with
-MOST_CASES = 128
+STRONG = 7.0  # the logarithm of a factor so large that what it favours may be very rare
+FEW_CASES, MOST_CASES = 16, 128  # when every formula is split, and when only long and strong ones
 EFFORT = 0.1  # of what counting would spend on a whole model
 
 Fork = list[tuple[Fraction, Formula]]  # what to state in each case, and what that multiplies by
@@ -38,27 +41,25 @@ class Case(NamedTuple):
 def cases_of(skeleton: Skeleton, prior: Prior, options: Options) -> list[Case]:
     """None at all if the skeleton is to be sampled whole."""
     favoured = [f if factor > 1 else negation(f) for f, factor in skeleton.weights]
-    longest = max(map(_longest, (*skeleton.choices, *favoured)), default=0)
-    if longest < LONG:
-        return []
-    forks = [_fork(choice, Fraction(1)) for choice in skeleton.choices]
-    weights = []
-    for weight, formula in zip(skeleton.weights, favoured, strict=True):
-        if _longest(formula) < LONG:
-            weights.append(weight)
-        else:
-            low, high = sorted((Fraction(1), Fraction(weight.factor)))
-            forks.append([(low, TRUE), *_fork(formula, high - low)])
-    few = math.prod(map(len, forks)) <= MOST_CASES
-    cases = (
-        _weighed(replace(skeleton, weights=tuple(weights)), forks, prior, options) if few else []
-    )
-    if not cases and longest >= TOO_LONG:
+    for long, most in ((2, FEW_CASES), (LONG, MOST_CASES)):
+        forks = [_fork(choice, Fraction(1), long) for choice in skeleton.choices]
+        whole = []
+        for weight, formula in zip(skeleton.weights, favoured, strict=True):
+            if _longest(formula) < long and abs(log_of(weight.factor)) < STRONG:
+                whole.append(weight)
+            else:
+                low, high = sorted((Fraction(1), Fraction(weight.factor)))
+                forks.append([(low, TRUE), *_fork(formula, high - low, long)])
+        if 1 < math.prod(map(len, forks)) <= most:
+            if cases := _weighed(replace(skeleton, weights=tuple(whole)), forks, prior, options):
+                return cases
+            break
+    if max(map(_longest, (*skeleton.choices, *favoured)), default=0) >= TOO_LONG:
         raise Undecided(
             "Long conjunctions that are doubted, or are alternatives, cannot be weighed in a model "
             "as tangled as this. Doubt their parts one by one, or solve each alternative alone."
         )
-    return cases
+    return []
 
 
 def _weighed(skeleton: Skeleton, forks: list[Fork], prior: Prior, options: Options) -> list[Case]:
@@ -85,23 +86,23 @@ def _weighed(skeleton: Skeleton, forks: list[Fork], prior: Prior, options: Optio
     ]
 
 
-def _fork(formula: Formula, factor: Fraction) -> Fork:
-    return [(factor, branch) for branch in islice(_branches(formula), MOST_CASES + 1)]
+def _fork(formula: Formula, factor: Fraction, long: int) -> Fork:
+    return [(factor, branch) for branch in islice(_branches(formula, long), MOST_CASES + 1)]
 
 
-def _branches(formula: Formula) -> Iterator[Formula]:
+def _branches(formula: Formula, long: int) -> Iterator[Formula]:
     """Exclusive formulas that make up this one, with no long conjunction inside an `or`."""
-    if isinstance(formula, Bound) or _longest(formula) < LONG:
+    if isinstance(formula, Bound) or _longest(formula) < long:
         yield formula
     elif isinstance(formula, AllOf):
-        parts = [islice(_branches(part), MOST_CASES + 1) for part in formula.parts]
+        parts = [islice(_branches(part, long), MOST_CASES + 1) for part in formula.parts]
         yield from map(all_of, product(*parts))
     else:
-        long = [part for part in formula.parts if _longest(part) >= LONG]
-        others = any_of(part for part in formula.parts if part not in long)
-        for place, part in enumerate([*long, others]):
-            for branch in _branches(part):
-                yield all_of([branch, *map(negation, long[:place])])
+        apart = [part for part in formula.parts if _longest(part) >= long]
+        others = any_of(part for part in formula.parts if part not in apart)
+        for place, part in enumerate([*apart, others] if others != FALSE else apart):
+            for branch in _branches(part, long):
+                yield all_of([branch, *map(negation, apart[:place])])
 
 
 def _longest(formula: Formula) -> int:

@@ -58,7 +58,7 @@ def moves_for(skeleton: Skeleton, formulas: Priced, clinging: bool) -> Iterator[
     for span in skeleton.spans.values():
         for node in span:
             things.setdefault(node, []).extend(span)
-    pairs = [pair for formula, _ in formulas for tied in _ties(formula) for pair in tied]
+    pairs = [pair for formula, _ in formulas for tied in _ties(formula, skeleton) for pair in tied]
     for group in linked_groups(pairs):
         knot = [node for place in group for node in pairs[place]]
         yield together(knot)
@@ -68,7 +68,7 @@ def moves_for(skeleton: Skeleton, formulas: Priced, clinging: bool) -> Iterator[
         for node in nodes:
             yield together([node])
             yield together(things[node])
-        ties = list(_ties(formula))
+        ties = list(_ties(formula, skeleton))
         for tied in ties:
             yield from (together(pair) for pair in tied)
             for snap in (tied, tuple(pair[::-1] for pair in tied)):
@@ -79,15 +79,23 @@ def moves_for(skeleton: Skeleton, formulas: Priced, clinging: bool) -> Iterator[
             yield together(end for node in nodes for end in things[node])
 
 
-def _ties(formula: Formula) -> Iterator[Move]:
+def _ties(formula: Formula, skeleton: Skeleton) -> Iterator[Move]:
     """For each conjunction in the formula, the pairs of nodes that it makes equal."""
-    if isinstance(formula, Bound):
-        return
     weak = {p[:2] for p in conjuncts(formula) if isinstance(p, Bound) and not p.strict}
-    if tied := sorted((a, b) for a, b in weak if a < b and (b, a) in weak):
-        yield tuple(tied)
-    for part in formula.parts:
-        yield from _ties(part)
+    tied = [(a, b) for a, b in weak if a > b and ((b, a) in weak or _may_meet(skeleton, b, a))]
+    if tied:
+        yield tuple(sorted(tied))
+    for part in () if isinstance(formula, Bound) else formula.parts:
+        yield from _ties(part, skeleton)
+
+
+def _may_meet(skeleton: Skeleton, earlier: int, later: int) -> bool:
+    """Whether weak arcs lead from one to the other, so that half of a tie is already stated."""
+    reached = [earlier]
+    for node in reached:
+        arcs = skeleton.arcs[node].items()
+        reached += [n for n, strict in arcs if not (strict or n > later or n in reached)]
+    return later in reached
 
 
 def _steps(formula: Formula, depth: int) -> Iterator[tuple[int, ...]]:

@@ -8,20 +8,22 @@ from numpy.typing import NDArray
 from whenabouts.engines.timelines.sampling.noise import LANES
 
 UNBREAKABLE = 1e5  # what a choice's fault costs at the top
-FULL_STRENGTH = 0.75  # the rung from which only sharpness still grows
+FULL_STRENGTH = 0.75  # the rung from which only sharpness and hardness still grow
 OVERLAP = 0.4  # the effective share of one rung's draws that would do for the next
 
 Heat = NDArray[np.float32]  # [strength, sharpness or hardness, lane]
 
 
 def heat_at(rungs: NDArray[np.float64]) -> Heat:
-    """Weights first gain strength, with each fault of a long conjunction costing a share, so that
-    lanes are led to the few timelines that satisfy it. Then they sharpen until one fault costs all.
+    """Weights first gain strength, while each fault of a conjunction costs only a share.
+
+    That leads lanes to the timelines that satisfy it. Then weights sharpen until one fault costs
+    all, and choices harden.
     """
     strength = np.minimum(1, rungs / FULL_STRENGTH)
-    sharpness = np.maximum(0, (rungs - FULL_STRENGTH) / (1 - FULL_STRENGTH)) ** 2
-    hardness = np.where(rungs < 1, 4 * rungs / np.maximum(1 - rungs, 0.05), UNBREAKABLE)
-    return np.array([strength, sharpness, hardness], np.float32)
+    late = np.maximum(0, rungs - FULL_STRENGTH) / (1 - FULL_STRENGTH)
+    hardness = np.where(rungs < 1, strength + 4 * late / np.maximum(1 - late, 0.05), UNBREAKABLE)
+    return np.array([strength, late**2, hardness], np.float32)
 
 
 def stops(least_share: float) -> list[float]:
@@ -31,7 +33,7 @@ def stops(least_share: float) -> list[float]:
     """
     sharpness = np.geomspace(least_share, 1, 1 + round(-3.5 * np.log(least_share)))
     rungs = FULL_STRENGTH + (1 - FULL_STRENGTH) * np.sqrt(sharpness)
-    return sorted({FULL_STRENGTH / 2, FULL_STRENGTH, *rungs.tolist(), 0.95, 1.0})
+    return sorted({FULL_STRENGTH / 2, FULL_STRENGTH, *rungs.tolist(), 0.9875, 1.0})
 
 
 def next_rung(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.engines.options import Options
+from whenabouts.engines.timelines.cases import STRONG
 from whenabouts.engines.timelines.sampling import gibbs, noise, shifts
 from whenabouts.engines.timelines.sampling.factors import Priced, moves_for, programs
 from whenabouts.engines.timelines.sampling.ladder import (
@@ -29,7 +30,7 @@ from whenabouts.model.priors import BirthDeath
 
 SWEEPS_A_RUNG = 8  # while the ladder is built
 MOST_RUNGS = 100
-SETTLING = 16  # sweeps for each rung, in which lanes roam the whole ladder before any is counted
+SETTLING = 16  # sweeps for each rung, before any draw is counted
 COOLING = np.geomspace(1, 6, 120)  # what prices are multiplied by, in search of the best timeline
 
 
@@ -108,10 +109,22 @@ class TemperedChains(Lanes):
         broken = self._costs.max(axis=0) >= UNBREAKABLE
         self._ladder = Ladder(rungs, offsets, len(rungs) - 1 - broken, self.random)
         self._heat_to(self._ladder.heat())
-        self.draw(NO_ROWS, SETTLING * len(rungs))
+        self._settle()
         # Where formulas only nudge pairs, few lanes need to be below; islands need more traffic.
         gentle = prices.all() and shares.min() >= 1 / 4
         self._ladder.linger = len(rungs) * (3 if gentle else 1)
+
+    def _settle(self) -> None:
+        """Let lanes roam the whole ladder, which must show them all that is strongly favoured."""
+        unseen = self._factors.prices[:, 0] > STRONG
+        for _ in range(SETTLING * len(self.rungs)):
+            self.draw(NO_ROWS, 1)
+            unseen &= (self._costs[:, self._heat[0] > 0] > 0).all(axis=1) if unseen.any() else False
+        if unseen.any():
+            raise Undecided(
+                "A doubted statement is so unlikely under the prior that the sampler never saw it "
+                "hold, and cannot weigh it. State it for certain, or leave it out."
+            )
 
     def _plant(self) -> None:
         moves = [
