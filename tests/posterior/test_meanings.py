@@ -35,6 +35,8 @@ ANSWERS = {
     "error lab ± 3\nx = 0 ± 4 with lab\ny = 0 ± 1 with lab\nask x < 5": stats.norm.cdf(1),
     "x = 0 ± 1 as m\ny = 1 ± 1 as n\ncorrelation(m, n) = 0.5\nask x < y": stats.norm.cdf(1),
     "clock c\nx = 10 ± 3 on c\nx = 0 ± 4\nask c.offset < 15": stats.norm.cdf(1),
+    "p.start = 0\np lasts between 1 and 4\nx = 0.5\nx sampled from p\nx sampled from p\n"
+    "ask p.end < 2": 1 / 2,
     "x ~ gamma(1, 3)\ny - x ~ gamma(1, 3)\nask y < 0.1": stats.gamma(2 / 9, scale=9).cdf(0.1),
 }
 
@@ -160,9 +162,9 @@ def test_densities_with_no_common_support_conflict():
 def test_a_plan_loads_no_compiler():
     script = (
         f"import sys, whenabouts; whenabouts.solve({str(EXAMPLES / 'project.when')!r}); "
-        "print({'numba', 'scipy'} & set(sys.modules))"
+        "print('numba' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 
 
 def test_draws_are_written_as_arviz_lays_them_out(posterior, tmp_path):

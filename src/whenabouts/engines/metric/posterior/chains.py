@@ -38,10 +38,11 @@ class Chains:
         """A count of steps, so that a limit on it gives the same output on every machine."""
         return int(self._scratch.work[0])
 
-    def warm_up(self, watched: Sequence[int], most_work: float) -> None:
-        """Run ever longer stages until the chains agree on the watched variables."""
+    def warm_up(self, watched: Sequence[tuple[int, int]], most_work: float) -> None:
+        """Run ever longer stages until the chains agree on the watched differences."""
         draws = np.zeros((self._states.shape[1], CHAINS, WARM_DRAWS))
-        pairs = [(variable, 0) for variable in np.intersect1d(watched, self._packed.order)]
+        own = {0, *self._packed.order.tolist()}
+        pairs = [pair for pair in watched if own.issuperset(pair)]
         for stage in range(30):
             self.fill(draws)
             self._order_in_time(np.median(draws, axis=(1, 2)))

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from whenabouts.engines.metric.posterior.settled import Settled, reaching
+from whenabouts.engines.metric.posterior.settled import Settled
 from whenabouts.engines.metric.posterior.tree import Extreme
-from whenabouts.model.formulas import ORIGIN, TRUE, Bound, Formula, any_of, bounds_in, negation
+from whenabouts.model.formulas import ORIGIN, TRUE, Bound, Formula, bounds_in, negation
 
 
 class Equalities:
@@ -18,8 +18,8 @@ class Equalities:
         self.choices = list(settled.choices)
         self.defined: dict[int, Extreme] = {}
         as_choice = {}
-        for definition in settled.network.definitions:
-            if (choice := settled.simplified(any_of(reaching(definition)))) == TRUE:
+        for definition, choice in zip(settled.network.definitions, settled.reached, strict=True):
+            if choice == TRUE:
                 continue
             point, lag = settled.leader[definition.point], settled.offset[definition.point]
             if point == ORIGIN or point in self.defined:

@@ -91,15 +91,16 @@ class Frame:
     def _number(self) -> None:
         leader, offset, defined = self.settled.leader, self.settled.offset, self.equalities.defined
         roots: dict[int, Exact] = {ORIGIN: 0}
+        within, box = [bound for bound in self.bounds if self.groups.holds(*bound[:2])], []
         for root in self._roots():
             if not self.boxed:
                 roots[root] = 0
                 continue
             middle = 0 if root in self.network.clocks.values() else self.reach.middle
             half = BOX * self.reach.span
-            self.bounds += [Bound(root, ORIGIN, middle + half), Bound(ORIGIN, root, half - middle)]
+            box += [Bound(root, ORIGIN, middle + half), Bound(ORIGIN, root, half - middle)]
         ranges = list(self._ranges())
-        links = [*self._measured(), *windows(self.bounds)]
+        links = [*self._measured(), *windows(within + box)]
         links += [link._replace(width=link.width * 1.001) for link in windows(ranges)]
         tree = grow(sorted(set(leader)), links, defined, roots)
         moving = [point for point in tree if point not in roots]
@@ -112,7 +113,7 @@ class Frame:
         self.parents = [number[tree[point].parent] for point in self.points]
         self.widths = [tree[point].width for point in self.points]
         dated = {point for point in moving if tree[point].parent == ORIGIN and point not in defined}
-        self.bounds += [bound for bound in ranges if bound.a in dated or bound.b in dated]
+        self.bounds += box + [bound for bound in ranges if bound.a in dated or bound.b in dated]
         self.sources: dict[int, Sources] = {}
         for point, (sign, among) in defined.items():
             lags = [float(tree[p].reference + lag - tree[point].reference) for p, lag in among]

@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from whenabouts.engines.metric.posterior.laws import Law
-from whenabouts.engines.metric.posterior.settled import Settled, reaching
+from whenabouts.engines.metric.posterior.settled import Settled
 from whenabouts.engines.order.components import strong_components
 from whenabouts.model.formulas import ORIGIN, AllOf, Bound, Formula, any_of, bounds_in
 from whenabouts.model.network import Sample
@@ -28,8 +28,8 @@ class Groups:
                 self._firm += [(a, b), (b, a)]
             elif law.decay:
                 self._weak += [(a, b, law.decay), (b, a, law.decay)]
-        self._choices = settled.choices + [any_of(reaching(d)) for d in network.definitions]
-        self.phases = list(network.samples)  # in the end, those whose duration has a distribution
+        self._choices = settled.choices + settled.reached
+        self.phases = _once_each(network.samples)  # in the end, those with a bounded duration
         self._regroup()
         if settled.choices and any(self.of):
             self._hold_by_search(settled, far())
@@ -81,15 +81,22 @@ class Groups:
             first: dict[int, int] = {}
             components = strong_components(successors)[0]
             of = [first.setdefault(found, point) for point, found in enumerate(components)]
-            new = set()
-            for choice in self._choices:
-                if fresh := _common_arcs(choice, of) - added:
-                    new |= fresh
+            new = set(self._joined_by_definitions(of))
+            new = new.union(*(_common_arcs(choice, of) for choice in self._choices)) - added
             if not new:
                 return of
             added |= new
             for a, b in new:
                 successors[a].append(b)
+
+    def _joined_by_definitions(self, of: Sequence[int]) -> Iterator[Arc]:
+        """A short cut through a whole plan in one pass, where each round would gain one step."""
+        joined: dict[int, int] = {}
+        for point, _, among, _ in self._network.definitions:
+            homes = {joined.get(of[other], of[other]) for other in among}
+            if len(homes) == 1 and (home := homes.pop()) != of[point]:
+                joined[of[point]] = home
+                yield from ((of[point], home), (home, of[point]))
 
     def _hold_by_search(self, settled: Settled, far: Exact) -> None:
         """Several choices together can hold a time that no one of them does."""
@@ -113,6 +120,15 @@ class Groups:
             if decay > 1:
                 self._weak.append((ends[1], ends[0], decay))
         return len(self._weak) > before
+
+
+def _once_each(samples: Iterable[Sample]) -> list[Sample]:
+    """One for each event, so that saying a sample twice does not count it twice."""
+    merged: dict[tuple[int, int], Sample] = {}
+    for sample in samples:
+        known = merged.get(sample.span, sample)
+        merged[sample.span] = known._replace(points=tuple({*known.points, *sample.points}))
+    return list(merged.values())
 
 
 def _common_arcs(formula: Formula, of: Sequence[int]) -> set[Arc]:

@@ -35,10 +35,13 @@ class Planner:
         for variable in reversed(range(1, target.size)):
             parent, reached = target.parents[variable], self._below[variable]
             self._below[parent] = max(self._below[parent], reached + target.widths[variable] ** 2)
-        # A tight difference adds little to any time, but one that is asked about must mix too.
+        # A tight difference adds little to any time. It must mix all the same if it is asked about,
+        # or if the times themselves roam over a box.
         asked = [query.target for query in frame.network.queries if query.target is not None]
         gaps = [gap for q in asked for gap in ([q] if isinstance(q, Gap) else bounds_in(q))]
         self._examined = {frame.variable[p] for gap in gaps if 0 not in gap[:2] for p in gap[:2]}
+        if frame.boxed:
+            self._examined.update(range(target.size))
         self._phases = defaultdict(list)
         for points, span, _ in frame.groups.phases:
             members = list(dict.fromkeys(frame.variable[point] for point in (*span, *points)))

@@ -35,7 +35,7 @@ def run(
 ) -> Run:
     options = sampler.target.frame.settled.options
     most_work = MOST_WORK if options.timeout is None else math.inf
-    sampler.warm_up([a for a, b in watched if b == 0], MOST_WORK / 5)
+    sampler.warm_up(watched, MOST_WORK / 5)
     store, due = _Store(), 1
     while True:
         try:

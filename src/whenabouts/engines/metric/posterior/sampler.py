@@ -56,7 +56,7 @@ class Sampler:
     def work(self) -> float:
         return self._forward_work + (self.chains.work if self.chains else 0)
 
-    def warm_up(self, watched: Sequence[int], most_work: float) -> None:
+    def warm_up(self, watched: Sequence[tuple[int, int]], most_work: float) -> None:
         if self.chains:
             self.chains.warm_up(watched, most_work)
 

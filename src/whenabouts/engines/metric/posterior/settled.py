@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 from whenabouts.engines.bounds.distances import Bounds
 from whenabouts.engines.options import Options
@@ -14,12 +14,15 @@ from whenabouts.model.formulas import (
     AllOf,
     Bound,
     Formula,
+    any_of,
     conjuncts,
     negation,
     substituted,
 )
 from whenabouts.model.network import GIVEN, Choice, Definition, Edge, Network
 from whenabouts.model.values import Exact
+
+SMALL = 200  # points, up to which a search from each of them costs little
 
 
 class Settled:
@@ -32,15 +35,17 @@ class Settled:
         self.choices = [c.formula for c in network.choices if c.statements not in defining]
         while True:
             self.bounds = Bounds(network.size, self.edges)
-            self._since = cache(self.bounds.since)
+            self._since = lru_cache(256)(self.bounds.since)
             self.choices = [
                 part for formula in self.choices for part in conjuncts(self.simplified(formula))
             ]
-            implied = [b for f in self.choices for b in _hull(f) if self._settles(b) is None]
+            self.leader: list[int] = self.bounds.leaders.tolist()
+            self.reached = [self._reached(definition) for definition in network.definitions]
+            formulas = (*self.choices, *self.reached)
+            implied = [b for f in formulas for b in _hull(f) if self._settles(b) is None]
             if not implied:
                 break
             self.edges += [Edge(*bound, GIVEN) for bound in implied]
-        self.leader: list[int] = self.bounds.leaders.tolist()
 
     @cached_property
     def offset(self) -> list[Exact]:
@@ -68,6 +73,13 @@ class Settled:
         choices = tuple(Choice(part, ()) for part in parts if not isinstance(part, Bound))
         supposed = replace(network, edges=network.edges + edges, choices=network.choices + choices)
         return is_consistent(supposed, self.options)
+
+    def _reached(self, definition: Definition) -> Formula:
+        """That some candidate decides it. In a large plan only rigid ties are looked into."""
+        bounds = reaching(definition)
+        tied = any(self.leader[bound.a] == self.leader[bound.b] for bound in bounds)
+        is_cheap = tied or self.network.size <= SMALL
+        return self.simplified(any_of(bounds)) if is_cheap else any_of(bounds)
 
     def _settles(self, bound: Bound) -> bool | None:
         if bound.a == ORIGIN != bound.b:

@@ -55,11 +55,11 @@ class Starts:
         """Every other chain is sent to an alternative picked at random, so that none is missed."""
         frame = self.target.frame
         choices = [choice for choice in frame.equalities.choices if isinstance(choice, AnyOf)]
-        if not choices or chain % 2 == 0:
+        if not choices or not self._choices or chain % 2 == 0:
             yield wish
         picks = [choices[at].parts for at in rng.permutation(len(choices))[:8]]
         picked = [parts[(chain // 2 + at) % len(parts)] for at, parts in enumerate(picks)]
-        for extra in (all_of(picked), all_of(picked[:1]), TRUE) if self._choices else ():
+        for extra in (all_of(picked), all_of(picked[:1]), TRUE):
             if times := self._search.witness(extra):
                 pinned = {frame.groups.of[p]: p for p, v in enumerate(frame.variable) if v == 0}
                 moved = [time - at for time, at in zip(times, frame.reference, strict=True)]

@@ -23,7 +23,9 @@ class Target:
         self.frame, self.sources = frame, frame.sources
         errors = [float(error.sd) for error in frame.network.common_errors]
         self.parents = frame.parents + [0] * len(errors)
-        known = [width for width in frame.widths if 0 < width < math.inf]
+        links = zip(frame.widths, frame.points, frame.parents, strict=True)
+        unboxed = [w for w, p, parent in links if frame.groups.holds(p, frame.points[parent])]
+        known = [width for width in unboxed if 0 < width < math.inf]
         usual = statistics.median(known) if known else float(frame.reach.span)
         self.widths = [w if 0 < w < math.inf else usual for w in frame.widths + errors]
         self.size = len(self.parents)
