@@ -1,10 +1,8 @@
 """What every benchmark shares: CPU time, peak memory and one table format."""
 
 import argparse
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -12,6 +10,14 @@ from typing import NamedTuple
 
 SHARED = Path(__file__).parents[2] / "shared"
 HEADER = "| job | ours | beside | result | target | met |\n|---|---|---|---|---|---|"
+
+# A child's peak memory starts from its parent's, so a small process starts the one measured.
+LAUNCHER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -50,16 +56,12 @@ def process(*command: object, repeats: int = 2, statuses: Iterable[int] = (0, 1)
     """The least cost of several runs of a program, whose output is thrown away."""
     costs = []
     for _ in range(repeats):
-        with tempfile.TemporaryFile() as errors:
-            child = subprocess.Popen(
-                list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors
-            )
-            _, status, usage = os.wait4(child.pid, 0)
-            child.returncode = os.waitstatus_to_exitcode(status)
-            if child.returncode not in statuses:
-                errors.seek(0)
-                raise RuntimeError(f"{command} exited {child.returncode}: {errors.read().decode()}")
-        costs.append(Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+        words = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+        finished = subprocess.run(words, capture_output=True, text=True)
+        status, seconds, kilobytes = map(float, finished.stdout.split())
+        if status not in statuses:
+            raise RuntimeError(f"{command} exited {status:g}: {finished.stderr}")
+        costs.append(Cost(seconds, kilobytes / 1024))
     return min(costs)
 
 
@@ -85,10 +87,10 @@ def fits(job: str, ours: Cost, megabytes: float) -> Row:
     return Row(job, ours, target=f"≤ {megabytes:,g} MB", met=ours.megabytes <= megabytes)
 
 
-def main(rows: Callable[[int], Iterable[Row]]) -> None:
+def main(rows: Callable[[int], Iterable[object]], header: str = HEADER) -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--seed", type=int, default=int(time.time()), help="default: a fresh one")
     seed = parser.parse_args().seed
-    print(f"seed {seed}\n\n{HEADER}")
+    print(f"seed {seed}\n\n{header}")
     for row in rows(seed):
         print(row, flush=True)

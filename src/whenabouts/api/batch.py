@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-import whenabouts
 from whenabouts.answers.solution import Solution
 from whenabouts.api.loading import documents, files_in, opened
 from whenabouts.api.solving import solve
@@ -72,10 +71,12 @@ class Task(Generic[Result]):
             return self.finish(_failed(model, fault))
 
     def _remembered(self, model: Model) -> Result:
+        from importlib.metadata import version
+
         import joblib
 
         try:  # the network also holds the tables that the model names
-            key = joblib.hash((whenabouts.__version__, self.job, self.finish, lower(model)))
+            key = joblib.hash((version("whenabouts"), self.job, self.finish, lower(model)))
         except InputError:
             return self._solved(model)
         kept = joblib.Memory(self.resume, verbose=0).cache(_keyed, ignore=["compute"])
