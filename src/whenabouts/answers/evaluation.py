@@ -18,14 +18,15 @@ class Bin:
 
 @dataclass(frozen=True, slots=True)
 class Skill:
-    """One predictor's figures. The probability is that the first of a pair starts earlier."""
+    """One predictor's figures. The probability is that what is told first starts first."""
 
     name: str
     pairs: int
     accuracy: float  # an even chance counts as half right
     accuracy_error: float  # its standard error over documents
     log_loss: float  # in nats
-    calibration_error: float
+    calibration_error: float  # of the confidence in the order that is picked
+    directed_calibration_error: float  # of `bins`, so that it also shows a bias towards text order
     bins: tuple[Bin, ...] = ()  # those that hold any pair
 
 

@@ -1,0 +1,163 @@
+"""Learning a prior, and measuring how well one predicts."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from whenabouts.answers.evaluation import Evaluation
+from whenabouts.answers.learned import Learned
+from whenabouts.api.corpus import Corpus, Document, Items
+from whenabouts.api.priors import GivenPrior, read_prior
+from whenabouts.api.solving import Settings, solve
+from whenabouts.engines.learning.evidence import Evidence, from_pairs, from_statements
+from whenabouts.engines.learning.fitting import fit_prior
+from whenabouts.engines.learning.scoring import chance_of_order, skill, starts_in_order
+from whenabouts.engines.options import Options
+from whenabouts.engines.verdict import is_consistent
+from whenabouts.errors import InputError, Problem, Undecided, Unusable
+from whenabouts.formats.prior_file import prior_json
+from whenabouts.formats.source import ReadOptions
+from whenabouts.formats.writing import PathLike, write_file
+from whenabouts.model.fitted import Fitted
+from whenabouts.model.lowering.lower import lower
+from whenabouts.model.priors import Uniform
+
+CONFLICTING = "is left out, as its statements conflict"
+
+
+def fit(data: Items, labels: Items | None = None, *, reading: ReadOptions | None = None) -> Learned:
+    """A prior from the labelled pairs of documents or, with no labels, from their statements.
+
+    Logs and timelines count either way.
+    """
+    corpus = Corpus(data, labels, reading)
+    seen = _statements(corpus) if labels is None else map(_labelled, _with_labels(corpus))
+    learned = fit_prior([*corpus.timelines, *seen])
+    return replace(learned, **_remarks(corpus))  # type: ignore[arg-type]
+
+
+def save_prior(prior: Fitted | Learned, path: PathLike) -> None:
+    write_file(path, prior_json(prior.prior if isinstance(prior, Learned) else prior))
+
+
+def evaluate(
+    data: Items,
+    labels: Items,
+    *,
+    prior: GivenPrior = None,
+    folds: int = 5,
+    jobs: int = 1,
+    reading: ReadOptions | None = None,
+    **settings: Unpack[Settings],
+) -> Evaluation:
+    """How well a prior tells which of two events starts first, where a document leaves it open.
+
+    With no prior, each document gets one that was learned from the other folds.
+    """
+    from joblib import Parallel, delayed
+
+    given, seed, corpus = read_prior(prior), Options(**settings).seed, Corpus(data, labels, reading)
+    labelled = _with_labels(corpus)
+    folds = min(folds, len(labelled))
+    priors = [given] * len(labelled) if given else _held_out(labelled, folds, seed)
+    tasks = (delayed(_tried)(*pair, settings) for pair in zip(labelled, priors, strict=True))
+    trials: list[_Trial] = Parallel(jobs if jobs > 0 else -1)(tasks)
+    corpus.warnings += [trial.left_out for trial in trials if trial.left_out]
+    rows = [(number, *row) for number, trial in enumerate(trials) for row in trial.rows]
+    if not rows:
+        remedy = "Give labels for pairs whose order the documents do not settle."
+        raise InputError([*corpus.warnings, Problem("no labelled pair is left open", remedy)])
+    document, fitted, uniform, is_told_first = map(np.array, zip(*rows, strict=True))
+    in_text = np.where(is_told_first, is_told_first.mean(), 1 - is_told_first.mean())
+    text = skill("text order", in_text, is_told_first, document)
+    return Evaluation(
+        skill("prior" if given else "learned prior", fitted, is_told_first, document),
+        skill("uniform prior", uniform, is_told_first, document),
+        replace(text, accuracy=float(is_told_first.mean())),
+        len(set(document)),
+        None if given else folds,
+        sum(trial.settled for trial in trials),
+        sum(len(each.labels) - len(starts_in_order(each.labels)) for each in labelled),
+        max(trial.error for trial in trials),
+        seed,
+        **_remarks(corpus),
+    )
+
+
+class _Trial(NamedTuple):
+    """A row has the true order's chance under both priors, and whether the text tells it so."""
+
+    rows: Sequence[tuple[float, float, bool]] = ()
+    settled: int = 0
+    error: float = 0.0
+    left_out: Problem | None = None
+
+
+def _tried(document: Document, prior: GivenPrior, settings: Settings) -> _Trial:
+    model, pairs = replace(document.model, questions=()), starts_in_order(document.labels)
+    chances, error = [], 0.0
+    for each in (prior, Uniform()):
+        try:
+            solution = solve(model, prior=each, **(settings | {"pairs": True, "times": False}))
+        except (InputError, Unusable) as fault:
+            return _Trial(left_out=Problem(f"is left out: {fault}", file=model.source))
+        if solution.status == "undecided":
+            raise Undecided(f"{model.source}: {' '.join(solution.notes)}")
+        if solution.relations is None:
+            return _Trial(left_out=Problem(CONFLICTING, "Repair it first.", model.source))
+        chances.append([chance_of_order(solution.relations, *pair) for pair in pairs])
+        error = max(error, solution.error or 0)
+    place = {thing.name: place for place, thing in enumerate(model.things)}
+    told = [place[first] < place[second] for first, second in pairs]
+    rows = [
+        (p if p >= 0 else 0.5, uniform, is_told_first)  # a prior may force a tie
+        for p, uniform, is_told_first in zip(*chances, told, strict=True)
+        if 0 < uniform < 1
+    ]
+    return _Trial(rows, len(pairs) - len(rows), error)
+
+
+def _held_out(labelled: Sequence[Document], folds: int, seed: int) -> list[Fitted]:
+    """For each document, the prior that was learned without its fold."""
+    if folds < 2:
+        remedy = "Give at least two labelled documents and two folds, or a prior with --prior."
+        raise Unusable("there is nothing to cross-validate", remedy)
+    fold = [place % folds for place in range(len(labelled))]
+    random.Random(seed).shuffle(fold)
+    evidence = list(zip(fold, map(_labelled, labelled), strict=True))
+    priors = [fit_prior(e for own, e in evidence if own != held).prior for held in range(folds)]
+    return [priors[own] for own in fold]
+
+
+def _with_labels(corpus: Corpus) -> list[Document]:
+    if labelled := [document for document in corpus.documents if document.labels]:
+        return sorted(labelled, key=lambda document: document.model.source)
+    remedy = "A label names its document by the file's stem or DOCID, and its events by their ids."
+    summary = Problem("no label matches a document", remedy)
+    raise InputError([*corpus.problems, *corpus.unmatched[:3], summary])
+
+
+def _labelled(document: Document) -> Evidence:
+    return from_pairs(document.model, document.labels)
+
+
+def _statements(corpus: Corpus) -> Iterator[Evidence]:
+    for model in (document.model for document in corpus.documents):
+        try:
+            network = lower(model)
+        except InputError as fault:
+            corpus.problems += fault.problems
+            continue
+        if not is_consistent(network, Options()):
+            corpus.warnings.append(Problem(CONFLICTING, "Repair it first.", model.source))
+        elif (evidence := from_statements(network)).size:
+            yield evidence
+        else:
+            corpus.warnings.append(Problem("is left out, as it settles no order", "", model.source))
+
+
+def _remarks(corpus: Corpus) -> dict[str, tuple[Problem, ...]]:
+    return {name: tuple(getattr(corpus, name)) for name in ("unmatched", "warnings", "problems")}

@@ -1,0 +1,1 @@
+"""Priors learned from data, how well they predict, and what to find out next."""
