@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 from whenabouts.answers.answer import Answer
 from whenabouts.answers.solution import Solution
 from whenabouts.api.loading import as_model
-from whenabouts.api.priors import GivenPrior, with_prior
+from whenabouts.api.priors import GivenPrior, read_prior, with_prior
 from whenabouts.engines import solve as engine
 from whenabouts.engines.options import Options
 from whenabouts.errors import InputError, Problem, Undecided
@@ -45,6 +45,7 @@ def solve(
 
     With `repair`, an inconsistent model is answered without the cheapest statements to drop.
     """
+    prior = read_prior(prior)
     network, options = lower(with_prior(as_model(model), prior)), Options(**settings)
     solution = engine.solve(network, options)
     if not repair or solution.status != "inconsistent":
@@ -55,7 +56,8 @@ def solve(
         mended = cheapest_repair(network, options, doubted=False)
     except Undecided as reason:
         return replace(solution, status="undecided", notes=(*solution.notes, str(reason)))
-    return replace(engine.solve(lower(mended.model), Options(**settings)), repair=mended)
+    network = lower(with_prior(mended.model, prior))  # a fitted prior reads the links
+    return replace(engine.solve(network, Options(**settings)), repair=mended)
 
 
 def ask(
