@@ -15,7 +15,7 @@ from whenabouts.errors import InputError, Undecided, Unusable
 
 COMMANDS = (
     "solve", "check", "ask", "repair", "timelines", "report", "plot", "paths", "convert", "score",
-    "trend", "chronicles",
+    "fit", "evaluate", "next", "trend", "chronicles",
 )  # fmt: skip
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports these signals
 

@@ -58,7 +58,9 @@ def _fitted(fields: dict[str, Any]) -> Fitted:
         for name, listed in _named(fields.get("values", {}), "values")
     }
     numbers = {
-        name: Slope(*(_number(dict(_named(s, name)).get(k), f"{name}'s {k}") for k in Slope._fields))
+        name: Slope(
+            *(_number(dict(_named(s, name)).get(k), f"{name}'s {k}") for k in Slope._fields)
+        )
         for name, s in _named(fields.get("numbers", {}), "numbers")
     }
     narration = _narration(fields["narration"]) if "narration" in fields else None

@@ -76,7 +76,9 @@ def _climbed(skeleton: Skeleton, paces: Floats, pairs: Indices, wanted: Floats) 
     paces = home = (paces - np.log(np.bincount(start)[start])).clip(MIDDLE - REACH, MIDDLE + REACH)
     chains = _Retuned(skeleton, np.exp(paces))
     part, (first, second) = np.array(chains.lattice.part), start[pairs]
-    parts, members = np.divmod(np.unique(part[[first, second]] * len(first) + np.arange(len(first))), len(first))
+    parts, members = np.divmod(
+        np.unique(part[[first, second]] * len(first) + np.arange(len(first))), len(first)
+    )
     touched, heads = np.unique(parts, return_index=True)
     surprise = np.zeros((part.max() + 1, chains.slots.shape[1]), np.float32)
     square: Floats = np.zeros_like(paces)

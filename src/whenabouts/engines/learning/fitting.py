@@ -35,7 +35,9 @@ def fit_prior(evidence: Iterable[Evidence]) -> Learned:
     knows_ends = bool(likelihood.lasts.any())
     p, q = chance_at(usual[0]), chance_at(usual[knows_ends * 1])
     narration = Narration(round(lead, 3), _common_words(traits, counts)) if ahead.any() else None
-    spreads = zip(design.names.tolist(), *(design.spreads(w).tolist() for w in weights), strict=True)
+    spreads = zip(
+        design.names.tolist(), *(design.spreads(w).tolist() for w in weights), strict=True
+    )
     return Learned(
         Fitted(p, q, *design.effects(weights), narration),
         sum(part.size for part in used if part.is_paired),

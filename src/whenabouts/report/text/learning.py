@@ -1,0 +1,119 @@
+"""Fitted priors, evaluations and advice, for the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from whenabouts.answers.advice import Advice, Target
+from whenabouts.answers.evaluation import Evaluation
+from whenabouts.answers.learned import Influence, Learned
+from whenabouts.errors import Problem
+from whenabouts.model.axis import Axis
+from whenabouts.model.fitted import Fitted
+from whenabouts.report.text.phrases import and_more, columns, counted, percent, place
+
+SHOWN, VALUES_SHOWN = 12, 3
+NEGLIGIBLE = 0.02
+
+
+def learned_lines(learned: Learned) -> Iterator[str]:
+    prior = learned.prior
+    sizes = (learned.pairs, "pair"), (learned.timelines, "whole timeline")
+    basis = " and ".join(counted(*size) for size in sizes if size[0])
+    yield f"Learned from {basis}. The average event has p = {prior.p:.3g} and q = {prior.q:.3g}."
+    yield from learned.notes
+    if prior.narration:
+        yield f"Being told one event sooner adds {prior.narration.lead:.2f} to the log odds of starting first."
+    if strong := [i for i in learned.influences if max(i.birth, i.death) >= NEGLIGIBLE]:
+        yield "\nWhat matters, as the spread that it gives to the logarithms of p and q:"
+        rows = [
+            (each.attribute, f"{each.birth:.2f}", f"{each.death:.2f}", *_extremes(prior, each))
+            for each in strong[:SHOWN]
+        ]
+        yield from columns([("attribute", "p", "q", "starts sooner", "starts later"), *rows])
+        yield from and_more(len(strong), SHOWN, "attribute")
+    yield from _unmatched(learned.unmatched)
+
+
+def evaluation_lines(found: Evaluation) -> Iterator[str]:
+    how = f", cross-validated in {found.folds} folds by document" if found.folds else ""
+    yield f"{counted(found.prior.pairs, 'open pair')} in {counted(found.documents, 'document')}{how}.\n"
+    rows = [
+        (
+            skill.name,
+            f"{skill.accuracy:.1%} ± {skill.accuracy_error:.1%}",
+            f"{skill.log_loss:.3f}",
+            f"{skill.calibration_error:.3f} (directed {skill.directed_calibration_error:.3f})",
+        )
+        for skill in found.skills
+    ]
+    yield from columns([("", "accuracy", "log loss", "calibration error"), *rows])
+    yield (
+        f"\nNot scored: {counted(found.settled, 'pair')} that the documents settle, and "
+        f"{counted(found.unordered, 'label')} that put neither start first."
+    )
+    if found.error:
+        yield f"Probabilities were sampled, with standard errors up to {found.error:.2g}."
+    yield from _unmatched(found.unmatched)
+
+
+def advice_lines(advice: Advice) -> Iterator[str]:
+    for target in advice.targets:
+        yield from _narrowing(target, advice.axis or Axis(), advice.source)
+    if advice.pairs:
+        titles = {thing.name: thing.title for thing in advice.model.things}
+        yield "\nThe pairs whose relation would tell most, each taken alone:"
+        yield from columns(
+            [
+                (f"{pair.bits:.2f} bits", titles[pair.a], titles[pair.b], _likeliest(pair.p))
+                for pair in advice.pairs
+            ]
+        )
+    elif not advice.targets:
+        yield "\nNothing is left to ask that has a probability."
+
+
+def _narrowing(target: Target, axis: Axis, source: str) -> Iterator[str]:
+    def shown(sd: float) -> str:
+        return f"± {axis.show_length(sd, (target.sd or 0) / 10)}"
+
+    if not target.sd:
+        state = (
+            "is known exactly" if target.sd == 0 else "is unbounded: measure it, or add a horizon"
+        )
+        yield f"\n{target.question} {state}."
+        return
+    basis = f"estimated from {target.draws:,} draws" if target.draws else "exact"
+    yield f"\n{target.question} is now {shown(target.sd)}. It would be left with ({basis}):"
+    rows = [
+        (
+            each.quantity,
+            shown(each.sd) if each.is_repeatable else "",
+            shown(each.sd_if_known),
+            f"{place(each.quote, source)}: {each.quote.text}",
+        )
+        for each in target.narrowings
+    ]
+    header = ("", "if measured again", "if known exactly", "")
+    yield from columns([header, *rows]) if rows else ["  No other stated quantity bears on it."]
+
+
+def _likeliest(chances: dict[str, float]) -> str:
+    ranked = sorted(chances, key=lambda name: -chances[name])
+    shown = [f"{name} {percent(chances[name])}" for name in ranked[:VALUES_SHOWN]]
+    return ", ".join(shown + ["…"] * (len(ranked) > VALUES_SHOWN))
+
+
+def _extremes(prior: Fitted, influence: Influence) -> list[str]:
+    if slope := prior.numbers.get(influence.attribute):
+        return ["higher", "lower"][:: 1 if slope.birth > 0 else -1]
+    effects = prior.values.get(influence.attribute, {})
+    ranked = sorted(effects, key=lambda value: -effects[value].birth)
+    sooner = [value for value in ranked if effects[value].birth > 0]
+    later = [value for value in ranked[::-1] if effects[value].birth < 0]
+    return ["; ".join(v or "(none)" for v in side[:VALUES_SHOWN]) for side in (sooner, later)]
+
+
+def _unmatched(problems: Sequence[Problem]) -> Iterator[str]:
+    if problems:
+        yield f"\n{counted(len(problems), 'label')} could not be used:"
+        yield from columns([(f"{each.file}:{each.line}", each.cause) for each in problems[:SHOWN]])
+        yield from and_more(len(problems), SHOWN, "label")
