@@ -26,10 +26,10 @@ def survey(
     repair: bool = False,
     **settings: Unpack[Settings],
 ) -> Solution:
-    """`solve`'s answers, with draws for densities, the likeliest timelines or a suggested repair."""
+    """`solve`'s answers, and draws for densities, the likeliest timelines or a repair."""
     model = with_prior(as_model(model), prior)
     solution = solve(model, repair=repair, **settings)
-    options = Options(**(settings | {"timeout": settings.get("timeout") or PATIENCE}))  # type: ignore[arg-type]
+    options = Options(**(settings | {"timeout": settings.get("timeout") or PATIENCE}))
     if solution.status == "inconsistent":
         solution = _with_repair(solution, options)
     elif solution.axis:
@@ -60,7 +60,7 @@ def _with_draws(solution: Solution, options: Options) -> Solution:
         draws = solve(
             bare, draws=True, pairs=False, times=False, seed=options.seed, timeout=options.timeout
         ).draws
-    if draws is None:
+    if draws is None or not draws.values.size:
         return solution
     stride = -(-draws.values[0].size // DRAWS_USED)
     return replace(solution, draws=replace(draws, values=draws.values[:, :, ::stride].copy()))

@@ -13,7 +13,7 @@ from whenabouts.model.axis import Axis, Position
 from whenabouts.model.model import Thing
 from whenabouts.report.layout import densities
 from whenabouts.report.layout.places import places
-from whenabouts.report.layout.ticks import ticks
+from whenabouts.report.layout.ticks import thinned, ticks
 
 Stretch = tuple[float, float]
 
@@ -37,9 +37,11 @@ class Lane(NamedTuple):
 
     @property
     def body(self) -> Stretch | None:
-        """From an event's middling start to its middling end."""
-        start, end = self.marks[0].centre, self.marks[-1].centre
-        return None if start is None or end is None or len(self.marks) == 1 else (start, end)
+        """From an event's middling start to its middling end, or else as far as is certain."""
+        first, last = self.marks[0], self.marks[-1]
+        start = first.hard[-1][1] if first.centre is None else first.centre
+        end = last.hard[0][0] if last.centre is None else last.centre
+        return (start, end) if first is not last and start <= end else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,11 @@ class Chart:
     ticks: tuple[tuple[float, str], ...]
     title: str  # of the axis
     is_order: bool = False  # places in the order, as there are no dates
+
+    @property
+    def has_chances(self) -> bool:
+        """As against hard bounds alone."""
+        return any(mark.centre is not None for lane in self.lanes for mark in lane.marks)
 
     def share(self, place: float) -> float:
         """How far across the picture a place is, from 0 to 1."""
@@ -98,7 +105,7 @@ def _dated(solution: Solution, things: list[Thing], outlines: bool) -> Chart | N
     low, high = view
     base = low if high - low < FLOAT_DIGITS * abs(low) else 0
     found, title = ticks(solution.axis or Axis(), low, high)
-    labels = tuple((float(position - base), label) for position, label in found)
+    labels = tuple((float(position - base), label) for position, label in thinned(found))
     chart = Chart((), float(low - base), float(high - base), labels, title)
     draws = solution.draws if outlines else None
     rows = {name: row for row, name in enumerate(draws.names if draws else ())}

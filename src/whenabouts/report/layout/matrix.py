@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from whenabouts.answers.relations import RelationTable
 from whenabouts.model.relations import NAMES, relation_between
-from whenabouts.report.layout.style import BLUE, GREY, ORANGE
+from whenabouts.report.layout.style import BLUE, ORANGE
 
 # Thirteen colours cannot be told apart, so a cell shows one of three families.
-FAMILIES = {"before": BLUE, "sharing time with": GREY, "after": ORANGE}
+FAMILIES = {"before": BLUE, "sharing time with": "#87919a", "after": ORANGE}
 FAMILY_STARTS = (0, NAMES.index("overlaps"), NAMES.index("met-by"))
 FAINTEST = 0.1
 
@@ -44,13 +44,14 @@ def shades(
 ) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
     """`[row, column]`'s colour, and its likeliest family's probability: 0 where there is none."""
     count, place = len(table.names), {name: i for i, name in enumerate(table.names)}
-    chances = np.zeros((count, count, 3), np.float32)
-    firsts, seconds = np.triu_indices(count, 1)
     summed = np.add.reduceat(np.nan_to_num(table.p), FAMILY_STARTS, axis=1)
-    chances[firsts, seconds], chances[seconds, firsts] = summed, summed[:, ::-1]
-    order = [place[name] for name in names]
-    chances = chances[np.ix_(order, order)]
-    best = chances.max(axis=2).astype(np.float64)
+    is_certain = np.count_nonzero(summed, axis=1) == 1
+    best, family = np.zeros((count, count)), np.zeros((count, count), np.intp)
+    pairs, likeliest = np.triu_indices(count, 1), summed.argmax(axis=1)
+    best[pairs] = best.T[pairs] = np.where(is_certain, 1, summed.max(axis=1).clip(max=1 - 1e-9))
+    family[pairs], family.T[pairs] = likeliest, 2 - likeliest
+    order = np.ix_(*[[place[name] for name in names]] * 2)
+    best, family = best[order], family[order]
     depth = np.where(best > 0, FAINTEST + (1 - FAINTEST) * (1.5 * best - 0.5) ** 2, 0)
     inks = 255 - np.array([list(bytes.fromhex(colour[1:])) for colour in FAMILIES.values()])
-    return (255 - depth[..., None] * inks[chances.argmax(axis=2)]).round().astype(np.uint8), best
+    return (255 - depth[..., None] * inks[family]).round().astype(np.uint8), best

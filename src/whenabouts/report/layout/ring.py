@@ -13,10 +13,12 @@ from whenabouts.model.model import Model
 from whenabouts.model.network import GIVEN
 from whenabouts.model.relations import names_of
 from whenabouts.model.statements import Quote
-from whenabouts.report.layout.style import caption
+from whenabouts.report.layout.style import caption, terms
 
 Spot = tuple[float, float]
 
+ORIGINS = {"number": "the time axis", "calendar": "the calendar", "clock": "the clock"}
+STRAIGHT = 16  # among more nodes, links bow inwards, clear of the rim
 BEND = 0.3  # between links that join the same two nodes
 
 
@@ -54,18 +56,20 @@ class Links:
     """Nodes are things or, in a model with numbers, their starts and ends and the axis itself."""
 
     def __init__(self, model: Model) -> None:
-        network = lower(model)
+        network, called = lower(model), terms(model)
         captions = {thing.name: caption(thing) for thing in model.things}
         nodes = dict(enumerate(network.point_names))
-        nodes[ORIGIN] = "the axis" if network.axis and network.axis.kind == "number" else "the date"
+        nodes[ORIGIN] = ORIGINS[network.axis.kind] if network.axis else ""
         self._spare: dict[str, list[Link]] = defaultdict(list)  # by node; drawn to close a cycle
         for name, (start, end) in network.spans.items():
             nodes[start] = nodes[end] = captions[name]
             if network.axis and start != end:
-                nodes[start], nodes[end] = f"start of {nodes[end]}", f"end of {nodes[end]}"
+                nodes[start] = f"{called['start']} of {captions[name]}"
+                nodes[end] = f"{called['end']} of {captions[name]}"
                 for point in (start, end):
                     self._spare[nodes[point]].append(Link(nodes[start], nodes[end], None))
-        pairs = [(each.statement, *each[:2]) for each in (*network.edges, *network.measurements)]
+        pairs = [(edge.statement, edge.a, edge.b) for edge in network.edges]
+        pairs += [(each.statement, each.a, each.b) for each in network.measurements]
         formulas = [(s, choice.formula) for choice in network.choices for s in choice.statements]
         formulas += [(doubt.statement, f) for doubt in network.doubts for f in doubt.outcomes]
         pairs += [(s, *bound[:2]) for s, formula in formulas for bound in bounds_in(formula)]
@@ -117,12 +121,14 @@ def _ring(links: list[Link]) -> Ring:
     bundles = defaultdict(list)
     for link in links:
         bundles[min(link[:2]), max(link[:2])].append(link)
-    arcs = []
+    arcs, inward = [], 1 if len(order) <= STRAIGHT else 0.85
     for (a, b), bundle in bundles.items():
         here, there = complex(*nodes[a]), complex(*nodes[b])
         for place, link in enumerate(bundle):
             aside = (2 * place + 1 - len(bundle)) * BEND * 1j * (there - here)
-            middle = (here + there) / 2 + aside if a != b else here * (1 - 1.6 / len(order))
+            middle = (
+                (here + there) / 2 * inward + aside if a != b else here * (1 - 1.6 / len(order))
+            )
             arcs.append(Arc(link, nodes[link.a], (middle.real, middle.imag), nodes[link.b]))
     return Ring(nodes, arcs)
 

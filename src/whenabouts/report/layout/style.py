@@ -2,11 +2,19 @@
 
 import textwrap
 
-from whenabouts.model.model import Thing
+from whenabouts.model.model import Model, Thing
 
 BLUE, ORANGE, RED = "#0072b2", "#e69f00", "#c04a00"
 INK, GREY, PALE = "#22272b", "#5f6870", "#dfe5ea"
 OF_PART = {"": BLUE, "start": BLUE, "end": ORANGE}
+OF_FAMILIES = {"event": "person", "instant": "other event", "start": "birth", "end": "death"}
+
+
+def terms(model: Model) -> dict[str, str]:
+    """What to call kinds of thing and their ends. Only a tree's statements concern people."""
+    if any(statement.quote.about for statement in model.statements):
+        return OF_FAMILIES
+    return {term: term for term in OF_FAMILIES}
 
 
 def caption(thing: Thing) -> str:

@@ -10,7 +10,7 @@ from whenabouts.model.calendars import PRESENT, civil, day_number
 from whenabouts.model.units import DAY, HOUR, MINUTE, NANOSECONDS, SECOND, YEAR
 from whenabouts.model.values import Exact
 
-MOST = 7
+MOST, LETTERS = 7, 80  # ticks, and the room for their labels
 _STEPS = (
     *(count * unit for unit in (SECOND, MINUTE) for count in (1, 2, 5, 10, 15, 30)),
     *(count * HOUR for count in (1, 2, 3, 6, 12)),
@@ -32,8 +32,13 @@ def ticks(axis: Axis, low: Fraction, high: Fraction) -> tuple[list[tuple[Exact, 
         if axis.kind == "calendar" and least <= 12 * HOUR:
             title = f"from {showing.date(start, 'days', axis.era, axis.spelled)}"
     placed = ((axis.position(time - _offset(axis, time)), label) for time, label in found)
-    title = ", ".join(filter(None, (title, axis.has_times_of_day and axis.zone)))
+    title = ", ".join(filter(None, (title, axis.zone if axis.has_times_of_day else None)))
     return [(position, label) for position, label in placed if low <= position <= high], title
+
+
+def thinned(found: list[tuple[Exact, str]]) -> list[tuple[Exact, str]]:
+    """Fewer ticks, if their labels would run into each other."""
+    return found[:: 1 + sum(len(label) + 2 for _, label in found) // LETTERS]
 
 
 def _dates(axis: Axis, start: int, end: int) -> Iterator[tuple[int, str]]:
@@ -44,7 +49,7 @@ def _dates(axis: Axis, start: int, end: int) -> Iterator[tuple[int, str]]:
     elif axis.era.endswith("BP"):
         ages = _multiples(PRESENT - last, PRESENT - first, _round_step(years))
         dates = [(PRESENT - int(age), 1) for age in ages[::-1]]
-    else:  # 500 BCE is the year -499, and there is no year between 1 BCE and 1 CE
+    else:  # 500 BCE is the year -499, and 1 CE stands in for a year 0
         round_years = map(int, _multiples(first - 1, last, _round_step(years)))
         dates = list(dict.fromkeys((year + (year <= 0), 1) for year in round_years))
     for year, month in dates:

@@ -22,6 +22,7 @@ from whenabouts.model.priors import Uniform
 from whenabouts.model.statements import Quote
 from whenabouts.report.layout.chart import Chart, chart_of
 from whenabouts.report.layout.ring import Links, Ring
+from whenabouts.report.layout.style import terms
 
 MOST_THINGS = 10_000
 CYCLES_DRAWN, LARGEST_CYCLE = 200, 16
@@ -96,7 +97,8 @@ class Document:
             if quote not in seen and drop.conflict:
                 found.append((drop.conflict, quote.about))
                 seen.update(drop.conflict)
-        links, clashes = Links(self.solution.model) if found else None, []
+        links = Links(self.solution.model) if found else None
+        clashes: list[Clash] = []
         for quotes, about in found:
             ring = links.cycle(quotes) if links and len(clashes) < CYCLES_DRAWN else None
             ring = ring if ring and 0 < len(ring.nodes) <= LARGEST_CYCLE else None
@@ -135,6 +137,10 @@ class Document:
         """Empty if it is uniform, or if the model has numbers and so needs none."""
         prior = self.solution.model.prior or Uniform()
         return "" if isinstance(prior, Uniform) or self.solution.axis else prior_text(prior)
+
+    @cached_property
+    def terms(self) -> dict[str, str]:
+        return terms(self.solution.model)
 
     def passages(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         """The text with its paragraphs, but not the line breaks and indents within them."""

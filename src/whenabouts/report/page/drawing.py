@@ -14,8 +14,8 @@ from whenabouts.answers.relations import RelationTable
 from whenabouts.report.layout.chart import Chart, Lane
 from whenabouts.report.layout.matrix import shades
 
-WIDTH, HEIGHT = 600, 40  # of a lane's own coordinates, which are stretched to fit
-BASELINES = {"start": 18, "end": 35, "": 30}
+WIDTH = 600  # of a lane's own coordinates, which are 40 high and stretched to fit
+DATED, ORDERED = {"start": 18, "end": 35, "": 30}, {"start": 11, "end": 29, "": 20}  # baselines
 DENSITY_HEIGHTS = {"start": 16, "end": 16, "": 27}
 NEARLY_NEVER, NEARLY_ALWAYS = 1001, 1002  # beside thousandths; page.js has the same
 
@@ -27,11 +27,9 @@ def polyline(spots: Iterable[Sequence[float]], across: float = 1, up: float = 1)
 def arrowhead(line: Sequence[Sequence[float]], across: float, up: float) -> str:
     """Just past the middle of the line, where no node's label covers it."""
     spots = [complex(x * across, y * up) for x, y in line]
-    middle = spots[len(spots) // 2]
-    back, tip = next(
-        (pair for pair in pairwise(spots[len(spots) // 2 :]) if abs(pair[1] - middle) > 22),
-        spots[-2:],
-    )
+    half = len(spots) // 2
+    clear = (pair for pair in pairwise(spots[half:]) if abs(pair[1] - spots[half]) > 22)
+    back, tip = next(clear, (spots[-2], spots[-1]))
     step = (tip - back) / abs(tip - back)
     corners = (tip, tip - step * (10 + 5j), tip - step * (10 - 5j))
     return polyline((corner.real, corner.imag) for corner in corners) + "z"
@@ -43,15 +41,14 @@ def lane_paths(chart: Chart, lane: Lane) -> dict[str, str]:
     def x(place: float) -> str:
         return f"{chart.share(place) * WIDTH:.1f}"
 
+    lines = ORDERED if chart.is_order else DATED
     paths: dict[str, str] = defaultdict(str)
     if lane.body:
-        start, end = map(x, lane.body)
-        top, bottom = (11, 29) if chart.is_order else (BASELINES["start"], BASELINES["end"])
-        paths["body"] = f"M{start},{top}H{end}V{bottom}H{start}z"
+        left, right = map(x, lane.body)
+        top, bottom = lines["start"], lines["end"]
+        paths["body"] = f"M{left},{top}H{right}V{bottom}H{left}z"
     for mark in lane.marks:
-        y = BASELINES[mark.part]
-        if chart.is_order:
-            y = {"start": 11, "end": 29, "": 20}[mark.part]
+        y = lines[mark.part]
         if mark.density:
             places, heights = mark.density
             tops = (y - DENSITY_HEIGHTS[mark.part] * heights).tolist()
@@ -59,12 +56,11 @@ def lane_paths(chart: Chart, lane: Lane) -> dict[str, str]:
             paths[f"density {mark.part}"] = f"M{x(places[0])},{y} {line}V{y}z"
         for low, high in mark.hard:
             paths["hard" if math.isfinite(high - low) else "open"] += f"M{x(low)},{y}H{x(high)}"
-            for end, inward in ((low, 1), (high, -1)):
+            has_caps = mark.centre is None or chart.share(high) - chart.share(low) > 3 / WIDTH
+            for end, barb in ((low, 7), (high, -7)):
                 if math.isinf(end):
-                    paths["hard"] += f"M{x(end)},{y}m{7 * inward},-4l{-7 * inward},4 {7 * inward},4"
-                elif (
-                    chart.low <= end <= chart.high and chart.share(high) - chart.share(low) > 0.004
-                ):
+                    paths["hard"] += f"M{x(end)},{y}m{barb},-4l{-barb},4 {barb},4"
+                elif has_caps and chart.low <= end <= chart.high:
                     paths["hard"] += f"M{x(end)},{y - 3}v6"
         for low, high in mark.likely:
             paths[f"likely {mark.part}"] += f"M{x(low)},{y}H{x(high)}"
@@ -83,7 +79,7 @@ def matrix_image(table: RelationTable, names: Sequence[str]) -> str:
 
 
 def packed_pairs(table: RelationTable) -> str:
-    """`[relation, pair]` in thousandths, compressed. Only what is certain or impossible reads so."""
+    """`[relation, pair]` in thousandths, compressed. Only what is sure is 0 or 1000."""
     p = np.nan_to_num(table.p.T)
     codes = np.rint(1000 * p).astype("<u2")
     codes[(p > 0) & (p < 0.001)], codes[(p > 0.999) & (p < 1)] = NEARLY_NEVER, NEARLY_ALWAYS

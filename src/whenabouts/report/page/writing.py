@@ -5,6 +5,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 
 import whenabouts
@@ -53,7 +54,8 @@ def page_html(solutions: list[Solution], title: str | None = None) -> str:
 def short_names(solutions: list[Solution]) -> list[str]:
     """Without the folders that they share, which are no business of whoever is sent the page."""
     paths = [Path(solution.source).parts for solution in solutions]
-    shared = len(os.path.commonprefix([parts[:-1] for parts in paths]))
+    levels = zip(*(parts[:-1] for parts in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len({*names}) == 1, levels)))
     return ["/".join(parts[shared:]) for parts in paths]
 
 

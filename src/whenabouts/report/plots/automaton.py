@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 
 from whenabouts.api.strings import Automaton, State
 from whenabouts.errors import Unusable
-from whenabouts.report.layout.style import BLUE, GREY, shortened
-from whenabouts.report.plots.canvas import LITERAL, axes
+from whenabouts.report.layout.style import GREY, shortened
+from whenabouts.report.plots.canvas import NODE, axes, literal
 
 MOST_EVENTS, NUMBERED = 3, 2
 
@@ -23,10 +23,9 @@ def automaton(machine: Automaton, ax: Axes | None = None) -> Axes:
     reach = max(spot.imag for spot in spots.values()) + 0.4
     ax = axes(ax, 1.5 + 3.2 * count, 0.5 + (3.6 if count <= NUMBERED else 2.2) * reach)
     ax.set(xlim=(-0.4, 2 * count + 0.4), ylim=(-reach, reach), xticks=[], yticks=[])
-    box = {"boxstyle": "round,pad=0.4", "facecolor": "#eef5fa", "edgecolor": BLUE, "lw": 0.6}
-    centred = LITERAL | {"ha": "center", "va": "center"}
+    centred = literal(ha="center", va="center")
     nodes = {
-        state: ax.text(spot.real, spot.imag, _label(machine, state), bbox=box, **centred)
+        state: ax.text(spot.real, spot.imag, _label(machine, state), bbox=NODE, zorder=4, **centred)
         for state, spot in spots.items()
     }
     for state, here in spots.items():

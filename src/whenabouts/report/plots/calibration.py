@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 
 from whenabouts.answers.evaluation import Evaluation
 from whenabouts.report.layout.style import BLUE, GREY, ORANGE, PALE, shortened
-from whenabouts.report.plots.canvas import LITERAL, axes, legend
+from whenabouts.report.plots.canvas import axes, legend, literal
 
 LOOKS = ((BLUE, "o"), (ORANGE, "s"), (GREY, "^"))
 
@@ -24,7 +24,7 @@ def calibration(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect=1)
     for side in (ax.xaxis, ax.yaxis):
         side.set_major_formatter(PercentFormatter(1))
-    ax.set_xlabel("predicted chance that the first starts earlier", **LITERAL)
-    ax.set_ylabel("how often it did", **LITERAL)
+    ax.set_xlabel("predicted chance that the first starts earlier", **literal())
+    ax.set_ylabel("how often it did", **literal())
     legend(ax, keys, columns=1)
     return ax

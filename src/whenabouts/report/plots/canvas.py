@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,10 @@ from matplotlib.figure import Figure
 from whenabouts.answers.solution import Solution
 from whenabouts.errors import Unusable
 from whenabouts.formats.writing import PathLike, replacing
-from whenabouts.report.layout.style import GREY, INK, shortened
+from whenabouts.report.layout.style import BLUE, GREY, INK, shortened
 
 SIZE = 9  # of text, in points
-LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": SIZE, "color": INK}
+NODE = {"boxstyle": "round,pad=0.4", "facecolor": "#eef5fa", "edgecolor": BLUE, "linewidth": 0.6}
 
 # With no dates, so that the same answers give the same file.
 METADATA: dict[str, Any] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {}}
@@ -27,11 +28,14 @@ class Picture(Figure):
     """A figure that a notebook can show although pyplot knows nothing of it."""
 
     def _repr_svg_(self) -> str:
-        from io import StringIO
-
         with matplotlib.rc_context(_SAVING):
             self.savefig(text := StringIO(), format="svg", bbox_inches="tight")
         return text.getvalue()
+
+
+def literal(**look: Any) -> dict[str, Any]:
+    """The keywords of text that is shown as written, with any changes to its look."""
+    return {"parse_math": False, "usetex": False, "fontsize": SIZE, "color": INK, **look}
 
 
 def axes(given: Axes | None, width: float, height: float, spines: Iterable[str] = ()) -> Axes:
@@ -45,9 +49,9 @@ def axes(given: Axes | None, width: float, height: float, spines: Iterable[str] 
 
 def name_rows(ax: Axes, names: Sequence[str], most: int = 36) -> None:
     """Row 0 is at the top."""
-    ax.set_yticks(range(len(names)), [shortened(name, most) for name in names], **LITERAL)
+    ax.set_yticks(range(len(names)), [shortened(name, most) for name in names], **literal())
     ax.set_ylim(len(names) - 0.5, -0.5)
-    ax.tick_params(axis="y", length=0)
+    ax.tick_params(axis="y", length=0, pad=7)
 
 
 def legend(ax: Axes, entries: dict[str, Artist], columns: int = 3) -> None:
@@ -59,12 +63,11 @@ def legend(ax: Axes, entries: dict[str, Artist], columns: int = 3) -> None:
         bbox_to_anchor=(0, 1),
         ncols=columns,
         frameon=False,
-        fontsize=SIZE - 1,
         borderaxespad=0.2,
         columnspacing=1.4,
     )
     for text in shown.get_texts():
-        text.set(parse_math=False, usetex=False, color=INK)
+        text.set(**literal(fontsize=SIZE - 1))
 
 
 def lacking(solution: Solution, what: str, remedy: str) -> Unusable:

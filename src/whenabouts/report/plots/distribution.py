@@ -9,7 +9,7 @@ from whenabouts.answers.solution import Solution
 from whenabouts.answers.timelines import Listed
 from whenabouts.errors import Unusable
 from whenabouts.report.layout.style import BLUE
-from whenabouts.report.plots.canvas import LITERAL, axes, name_rows
+from whenabouts.report.plots.canvas import axes, literal, name_rows
 
 NAMED = 40
 
@@ -25,12 +25,12 @@ def distribution(timelines: Solution | Iterable[Listed], ax: Axes | None = None)
         ax = axes(ax, 6, 0.8 + 0.24 * len(found), ["bottom"])
         ax.barh(range(len(found)), chances, color=BLUE, height=0.7)
         name_rows(ax, texts, 70)
-        ax.set_xlabel("probability", **LITERAL)
+        ax.set_xlabel("probability", **literal())
         return ax
     ax = axes(ax, 6, 3.2, ["bottom", "left"])
     steps = np.flatnonzero(np.diff(chances, prepend=-1))  # equal ones share a step
     ax.stairs(np.take(chances, steps), [*steps, len(found)], fill=True, color=BLUE)
     ax.set_xlim(0, len(found))
-    ax.set_xlabel(f"the {len(found):,} timelines, most probable first", **LITERAL)
-    ax.set_ylabel("probability", **LITERAL)
+    ax.set_xlabel(f"the {len(found):,} timelines, most probable first", **literal())
+    ax.set_ylabel("probability", **literal())
     return ax

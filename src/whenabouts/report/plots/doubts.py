@@ -5,7 +5,7 @@ from matplotlib.ticker import PercentFormatter
 
 from whenabouts.answers.solution import Solution
 from whenabouts.report.layout.style import BLUE, GREY, PALE
-from whenabouts.report.plots.canvas import LITERAL, axes, lacking, legend, name_rows
+from whenabouts.report.plots.canvas import axes, lacking, legend, literal, name_rows
 
 
 def doubts(solution: Solution, ax: Axes | None = None, *, top: int = 40) -> Axes:
@@ -25,6 +25,6 @@ def doubts(solution: Solution, ax: Axes | None = None, *, top: int = 40) -> Axes
     ax.set_xlim(-0.02, 1.02)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     if len(weighed) > top:
-        ax.set_xlabel(f"the {top} most weakened of {len(weighed):,}", **LITERAL)
+        ax.set_xlabel(f"the {top} most weakened of {len(weighed):,}", **literal())
     legend(ax, {"as stated": stated, "given the rest": heard})
     return ax

@@ -11,8 +11,8 @@ from whenabouts.errors import Unusable
 from whenabouts.model.model import Model
 from whenabouts.model.statements import Quote
 from whenabouts.report.layout.ring import Links, Ring
-from whenabouts.report.layout.style import BLUE, GREY, RED, shortened, wrapped
-from whenabouts.report.plots.canvas import LITERAL, axes, lacking
+from whenabouts.report.layout.style import BLUE, GREY, INK, RED, shortened, wrapped
+from whenabouts.report.plots.canvas import NODE, axes, lacking, literal
 from whenabouts.report.text.phrases import place
 
 UPRIGHT, NAMED, WORDED = 14, 150, 24  # the most nodes, nodes and links that are labelled so
@@ -40,9 +40,7 @@ def conflict(solution: Solution, ax: Axes | None = None, *, number: int = 1) -> 
     for row, quote in enumerate(quotes):
         text = f"{row + 1}. {shortened(' '.join(quote.text.split()), 70)}"
         text += f"  ({place(quote, solution.source)}{', to drop' * (quote in dropped)})"
-        look = (
-            LITERAL | {"textcoords": "offset points"} | ({"color": RED} if quote in dropped else {})
-        )
+        look = literal(textcoords="offset points", color=RED if quote in dropped else INK)
         ax.annotate(text, (0, 0), (0, -14 * (row + 1)), "axes fraction", **look)
     return ax
 
@@ -65,22 +63,18 @@ def _draw(
         words = link.words or ("" if numbered else f"line {link.quote.line}")
         words = f"{numbered.index(link.quote) + 1} {words}".strip() if numbered else words
         box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "linewidth": 0}
-        ax.text(*middle, words, ha="center", va="center", bbox=box, **LITERAL | {"color": ink})
+        ax.text(*middle, words, ha="center", va="center", bbox=box, **literal(color=ink))
         if link.words:
             arrow = {"arrowstyle": "-|>", "color": ink, "shrinkA": 0, "shrinkB": 0}
             ax.annotate("", curve[13], curve[12], arrowprops=arrow)
     for label, (x, y) in ring.nodes.items() if count <= NAMED else ():
         if count <= UPRIGHT:
-            box = {
-                "boxstyle": "round,pad=0.35",
-                "facecolor": "#eef5fa",
-                "edgecolor": BLUE,
-                "lw": 0.6,
-            }
-            ax.text(x, y, "\n".join(wrapped(label)), ha="center", va="center", bbox=box, **LITERAL)
+            ax.text(
+                x, y, "\n".join(wrapped(label)), ha="center", va="center", bbox=NODE, **literal()
+            )
         else:
             turn, side_on = math.degrees(math.atan2(y, x)) + 180 * (x < 0), ("left", "right")[x < 0]
-            look = LITERAL | {"rotation": turn, "rotation_mode": "anchor", "fontsize": 7}
+            look = literal(rotation=turn, rotation_mode="anchor", fontsize=7)
             ax.text(1.04 * x, 1.04 * y, shortened(label, 28), ha=side_on, va="center", **look)
     if count > UPRIGHT:
         ax.plot(*zip(*ring.nodes.values(), strict=True), "o", color=BLUE, markersize=3 * width)

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from whenabouts.api.strings import Timeline, best_rates, likelihood_surface
 from whenabouts.report.layout.style import INK, shortened
-from whenabouts.report.plots.canvas import LITERAL, SIZE, axes, legend
+from whenabouts.report.plots.canvas import SIZE, axes, literal
 
 RATES = np.linspace(0.005, 1, 100).tolist()
 
@@ -22,13 +22,14 @@ def likelihood(
     ax = axes(ax, 5, 4.3, ["bottom", "left"])
     filled = ax.contourf(RATES, RATES, surface.T, levels=14, cmap="cividis")
     scale = ax.figure.colorbar(filled, ax=ax, shrink=0.85)
-    scale.set_label("probability", **LITERAL)
+    scale.set_label("probability", **literal())
     scale.ax.tick_params(labelsize=SIZE)
     ax.set(xlim=(0, 1), ylim=(0, 1), aspect=1)
     what = shortened(str(strings[0]), 50) if len(strings) == 1 else f"{len(strings):,} timelines"
-    ax.set_xlabel(f"p, the chance of starting\n\n{what}", **LITERAL)
-    ax.set_ylabel("q, the chance of ending", **LITERAL)
+    ax.set_xlabel("p, the chance of starting", **literal())
+    ax.set_ylabel("q, the chance of ending", **literal())
     if not best.note:
-        (peak,) = ax.plot(best.p, best.q, "o", color=INK, markerfacecolor="white", clip_on=False)
-        legend(ax, {f"likeliest at p = {best.p:.3g}, q = {best.q:.3g}": peak})
+        ax.plot(best.p, best.q, "o", color=INK, markerfacecolor="white", clip_on=False)
+        what += f"\nlikeliest at p = {best.p:.3g}, q = {best.q:.3g}"
+    ax.set_title(what, loc="left", pad=8, **literal())
     return ax

@@ -7,7 +7,7 @@ from whenabouts.answers.solution import Solution
 from whenabouts.model.relations import NAMES
 from whenabouts.report.layout.chart import chosen
 from whenabouts.report.layout.style import BLUE, caption, shortened
-from whenabouts.report.plots.canvas import LITERAL, axes, lacking, name_rows
+from whenabouts.report.plots.canvas import axes, lacking, literal, name_rows
 from whenabouts.report.text.phrases import percent
 
 
@@ -19,8 +19,8 @@ def pair(solution: Solution, a: str, b: str, ax: Axes | None = None) -> Axes:
     chances = [found.get(name, 0.0) for name in NAMES]
     ax = axes(ax, 5, 3.6, ["bottom"])
     bars = ax.barh(range(len(NAMES)), chances, color=BLUE, height=0.7)
-    ax.bar_label(bars, list(map(percent, chances)), padding=3, **LITERAL)
+    ax.bar_label(bars, list(map(percent, chances)), padding=3, **literal())
     name_rows(ax, NAMES)
     ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    ax.set_title(f"{first} … {second}", loc="left", **LITERAL)
+    ax.set_title(f"{first} … {second}", loc="left", **literal())
     return ax

@@ -10,7 +10,7 @@ from whenabouts.answers.solution import Solution
 from whenabouts.report.layout.chart import chart_of
 from whenabouts.report.layout.matrix import FAMILIES, shades
 from whenabouts.report.layout.style import caption, shortened
-from whenabouts.report.plots.canvas import LITERAL, axes, lacking, legend, name_rows
+from whenabouts.report.plots.canvas import axes, lacking, legend, literal, name_rows
 from whenabouts.report.text.phrases import percent
 
 NAMED, NUMBERED = 80, 9
@@ -32,15 +32,15 @@ def relations(
     if count <= NAMED:
         names = [shortened(caption(thing), 28) for thing in things]
         name_rows(ax, names)
-        ax.set_xticks(range(count), names, rotation=90, **LITERAL)
+        ax.set_xticks(range(count), names, rotation=90, **literal())
         ax.tick_params(length=0)
         for rule in (ax.hlines, ax.vlines):
             rule(np.arange(count - 1) + 0.5, -0.5, count - 0.5, color="white", linewidth=0.8)
     else:
-        ax.set_xlabel(f"{count:,} things, earliest first", **LITERAL)
+        ax.set_xlabel(f"{count:,} things, earliest first", **literal())
     for row, column in np.argwhere(best > 0) if count <= NUMBERED else ():
         ink = "white" if colours[row, column] @ (0.2, 0.7, 0.1) < 135 else "black"
-        look = LITERAL | {"color": ink, "fontsize": 7, "ha": "center", "va": "center"}
+        look = literal(color=ink, fontsize=7, ha="center", va="center")
         ax.text(column, row, percent(best[row, column]), **look)
     legend(
         ax,

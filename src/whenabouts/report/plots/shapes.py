@@ -10,7 +10,7 @@ from whenabouts.errors import Unusable
 from whenabouts.model.trends.shapes import parse_shape
 from whenabouts.report.layout.shapes import strokes
 from whenabouts.report.layout.style import BLUE, ORANGE
-from whenabouts.report.plots.canvas import LITERAL, axes, legend
+from whenabouts.report.plots.canvas import axes, legend, literal
 from whenabouts.report.text.trends import phrase
 
 
@@ -38,12 +38,12 @@ def shapes(found: Compatibility | Lifetimes | Answer, ax: Axes | None = None) ->
         keys[f"{name} {phrase(letters)}"] = lines[0]
     if witness:
         ax.set_ylim(bottom=0)
-        ax.set_xlabel("time, in one example", **LITERAL)
+        ax.set_xlabel("time, in one example", **literal())
     else:
         ax.set(xticks=[], yticks=[])
         impossible = isinstance(found, Compatibility) and not found.compatible
         ax.set_xlabel(
-            "time; " + ("no lifetime has both" if impossible else "not to scale"), **LITERAL
+            "time; " + ("no lifetime has both" if impossible else "not to scale"), **literal()
         )
     legend(ax, dict(reversed(keys.items())), columns=1)
     return ax

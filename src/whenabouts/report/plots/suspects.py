@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from whenabouts.answers.solution import Solution
 from whenabouts.report.layout.style import BLUE, GREY, PALE, RED
-from whenabouts.report.plots.canvas import LITERAL, axes, lacking, name_rows
+from whenabouts.report.plots.canvas import axes, lacking, literal, name_rows
 from whenabouts.report.text.agreement import NOTABLE, chi2_text
 
 
@@ -19,6 +19,6 @@ def suspects(solution: Solution, ax: Axes | None = None, *, top: int = 25) -> Ax
     ax.barh(range(len(shown)), [suspect.z for suspect in shown], color=colours, height=0.6)
     ax.axvline(0, color=GREY, linewidth=0.8)
     name_rows(ax, [suspect.quote.text for suspect in shown], 48)
-    ax.set_xlabel("standard deviations from what the others say", **LITERAL)
-    ax.set_title(chi2_text(test.chi2, test.df, test.p), loc="left", **LITERAL)
+    ax.set_xlabel("standard deviations from what the others say", **literal())
+    ax.set_title(chi2_text(test.chi2, test.df, test.p), loc="left", **literal())
     return ax

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -13,12 +14,12 @@ from matplotlib.patches import Patch
 
 from whenabouts.answers.solution import Solution
 from whenabouts.report.layout.chart import Chart, Mark, chart_of
-from whenabouts.report.layout.style import BLUE, GREY, OF_PART, ORANGE, PALE, caption
-from whenabouts.report.plots.canvas import LITERAL, axes, lacking, legend, name_rows
+from whenabouts.report.layout.style import BLUE, GREY, OF_PART, ORANGE, PALE, caption, terms
+from whenabouts.report.plots.canvas import axes, lacking, legend, literal, name_rows
 
 NAMED = 150
 # Each part's line and the height of its density, in rows.
-DATED = {"start": (-0.02, 0.38), "end": (0.4, 0.38), "": (0.25, 0.7)}
+DATED = {"start": (-0.03, 0.34), "end": (0.33, 0.34), "": (0.3, 0.68)}
 ORDERED = {"start": (-0.22, 0.0), "end": (0.22, 0.0), "": (0.0, 0.0)}
 
 
@@ -29,7 +30,7 @@ def timeline(
     if (chart := chart_of(solution, only, outlines=True)) is None:
         raise lacking(solution, "times or order", "Give it a date, a horizon or a relation.")
     count, lines = len(chart.lanes), ORDERED if chart.is_order else DATED
-    row_height = 0.22 if chart.is_order or count > 40 else 0.55 if count <= 10 else 0.36
+    row_height = 0.22 if chart.is_order or count > 40 else 0.6 if count <= 10 else 0.36
     ax = axes(ax, 7.2, 0.9 + row_height * count if count <= NAMED else 9, ["bottom"])
     top, bottom = lines["start"][0], lines["end"][0]
     bodies = (
@@ -44,12 +45,14 @@ def timeline(
         _draw(ax, chart, marks, OF_PART[part], height, 1 if count <= NAMED else 0.25)
     name_rows(ax, [caption(lane.thing) for lane in chart.lanes] if count <= NAMED else [""])
     places, labels = zip(*chart.ticks, strict=True) if chart.ticks else ((), ())
-    ax.set_xticks(places, labels, **LITERAL)
-    ax.set(xlim=(chart.low, chart.high), ylim=(count - 0.35, -0.55), axisbelow=True)
-    ax.set_xlabel(chart.title, **LITERAL)
+    ax.set_xticks(places, labels, **literal())
+    ax.set(xlim=(chart.low, chart.high), ylim=(count - 0.5, -0.5), axisbelow=True)
+    ax.set_xlabel(chart.title, **literal())
     if not chart.is_order:
         ax.grid(axis="x", color=PALE, linewidth=0.6)
-    legend(ax, _keys(chart), columns=5)
+    if not chart.is_order and count <= NAMED:
+        ax.hlines(np.arange(count - 1) + 0.5, chart.low, chart.high, color=PALE, linewidth=0.6)
+    legend(ax, _keys(chart, terms(solution.model)), columns=5)
     return ax
 
 
@@ -77,18 +80,21 @@ def _draw(
         ax.add_collection(LineCollection(segments, colors=ink, lw=width * size, linestyles=style))
     for marker, places in sorted(spots.items(), key=lambda item: item[0] == "o"):
         ink, fill = (colour, colour) if marker == "o" else (GREY, "white")
-        look = {"mec": ink, "mfc": fill, "ms": 4.5 * size, "mew": 0.7 * size}
+        look: Any = {"mec": ink, "mfc": fill, "ms": 4.5 * size, "mew": 0.7 * size}
         ax.add_line(Line2D(*np.transpose(places), marker=marker, ls="", clip_on=False, **look))
 
 
-def _keys(chart: Chart) -> dict[str, Artist]:
+def _keys(chart: Chart, called: dict[str, str]) -> dict[str, Artist]:
     marks = [mark for lane in chart.lanes for mark in lane.marks]
-    bar = {"marker": "o", "ms": 4.5, "lw": 0 if chart.is_order else 2.4}
+    bar: Any = {"marker": "o", "ms": 4.5, "lw": 0 if chart.is_order else 2.4}
     shown = "on average" if chart.is_order else "95%"
     keys: dict[str, Artist] = {}
-    if any(mark.part for mark in marks):
-        keys[f"start, {shown}"] = Line2D([], [], color=BLUE, **bar)
-        keys[f"end, {shown}"] = Line2D([], [], color=ORANGE, **bar)
+    if not chart.has_chances:
+        if any(lane.body for lane in chart.lanes):
+            keys["certainly under way"] = Patch(facecolor=PALE)
+    elif any(mark.part for mark in marks):
+        keys[f"{called['start']}, {shown}"] = Line2D([], [], color=BLUE, **bar)
+        keys[f"{called['end']}, {shown}"] = Line2D([], [], color=ORANGE, **bar)
     else:
         keys[f"time, {shown}"] = Line2D([], [], color=BLUE, **bar)
     if any(mark.density for mark in marks):

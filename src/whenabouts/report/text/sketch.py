@@ -9,6 +9,7 @@ from whenabouts.report.layout.style import caption, shortened
 SHOWN, CELLS, NAME = 20, 64, 28
 MOST_THINGS = 5_000  # so few lanes say nothing of more
 DATED = "▓█▓ median start to end, ◆ instant, ░▓ 95% ranges, ┄ hard bounds, < > unbounded"
+BOUNDED = "█ certainly under way, ┄ hard bounds, < > unbounded"
 OVERLAID = {"█░": "▓", "▓░": "▓"}
 ORDERED = "█ ◆ average place in the order, ┄ how far it could move; not to scale"
 
@@ -29,7 +30,11 @@ def lines(solution: Solution) -> list[str]:
     if shown < len(names):
         title += f" ({shown} of {len(names):,} things; `whenabouts report` draws them all)"
     drawn = [f"  {label:{width}}  {cells}".rstrip() for label, cells in rows]
-    return [title, *drawn, f"  {ORDERED if chart.is_order else DATED}"]
+    return [
+        title,
+        *drawn,
+        f"  {ORDERED if chart.is_order else DATED if chart.has_chances else BOUNDED}",
+    ]
 
 
 def _cell(chart: Chart, place: float) -> int:
@@ -57,8 +62,8 @@ def _lane(chart: Chart, lane: Lane) -> str:
             cells[0] = "<"
         if mark.centre is None and math.isinf(mark.hard[-1][1]):
             cells[-1] = ">"
-    for mark in () if lane.body else lane.marks:
-        if mark.centre is not None:
+    for mark in lane.marks:
+        if mark.centre is not None and not lane.body:
             paint(mark.centre, mark.centre, "█" if mark.part else "◆")
     return "".join(cells)
 

@@ -2,7 +2,7 @@
 "use strict";
 document.documentElement.classList.add("js");
 
-const FIRST_ROWS = 200;
+const FIRST_ROWS = 100;
 const RELATIONS = 13;
 const NEARLY = { 1001: [0.0005, "<0.1%"], 1002: [0.9995, ">99.9%"] }; // as drawing.py packs them
 const collator = new Intl.Collator("en", { numeric: true });
@@ -59,6 +59,7 @@ function enlivenListing(listing) {
   rest.addEventListener("click", () => { limit = Infinity; refresh(); });
   listing.append(rest);
   refresh();
+  listing.classList.add("ready");
 }
 
 // A function from two places in the table to their thirteen [probability, text].
