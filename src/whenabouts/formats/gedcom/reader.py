@@ -108,7 +108,8 @@ class _Draft:
         whose = " and ".join(life.title for life in lives.values())
         if not self._add_facts(event, point, f"{whose} {event.tag}", lives):
             return
-        self.things[point.name] = Thing(point.name, "instant", f"{kind} of {whose}")
+        names = " and ".join(self.things[life.id].label or life.id for life in lives.values())
+        self.things[point.name] = Thing(point.name, "instant", f"{kind} of {names}")
         for life in lives.values():
             if kind in _AFTER_DEATH:
                 rule, since, low = "burial-max", life.death, _NO_TIME

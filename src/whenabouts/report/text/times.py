@@ -72,7 +72,8 @@ def _likely(summary: Summary, axis: Axis) -> str:
     if summary.low is None or summary.high is None or _is_fixed(summary):
         return ""
     ranges = summary.ranges or ((summary.low, summary.high),)
-    return ", ".join(" to ".join(_shown(end, summary, axis) for end in part) for part in ranges)
+    ends = (dict.fromkeys(_shown(end, summary, axis) for end in part) for part in ranges)
+    return ", ".join(map(" to ".join, ends))
 
 
 def _shown(value: Position, summary: Summary, axis: Axis) -> str:
