@@ -1,6 +1,8 @@
 """Published values, and what the reader is told of bounds, agreement and unbounded times."""
 
 import csv
+import itertools
+import random
 import subprocess
 import sys
 from fractions import Fraction
@@ -225,3 +227,38 @@ def test_bad_values_name_their_line_and_cause(run, tmp_path, line, cause):
     result = run("solve", path)
     assert result.exit_code == 2
     assert "bad.when:2" in result.stderr and cause[:3] in result.stderr.replace(line, "")
+
+
+@pytest.mark.parametrize("tight", ["1e-3", "1e-6", "1e-9", "1e-14"])
+def test_a_very_tight_measurement_is_checked_by_loose_ones(tight):
+    lines = ("x = 0 ± 3", "z = 40 ± 4", f"y - x = 4 ± {tight}", f"z - y = 6 ± {tight}")
+    suspects = checked(*lines, f"w - z = 1 ± {tight}").agreement.suspects
+    found = {s.quote.line: (s.z, float(s.predicted), s.predicted_sd) for s in suspects}
+    assert found.keys() == {1, 2, 3, 4}
+    assert [found[3], found[4]] == [approx((-6, 34, 5), rel=1e-4), approx((-6, 36, 5), rel=1e-4)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_chi2_is_that_of_the_best_way_through_the_alternatives(seed):
+    dice = random.Random(seed)
+    measured = [f"x{i} = {dice.randint(0, 9)} ± {dice.randint(1, 3)}" for i in range(4)]
+    names = ["x0", "x1", "x2", "x3", "loose"]
+    choices = [
+        ["{} - {} >= {}".format(*dice.sample(names, 2), dice.randint(0, 6)) for _ in "ab"]
+        for _ in range(4)
+    ]
+    ways = [checked(*measured, *way).agreement for way in itertools.product(*choices)]
+    found = checked(*measured, *(f"({a}) or ({b})" for a, b in choices))
+    assert found.agreement.chi2 == approx(min(way.chi2 for way in ways if way), abs=1e-5)
+
+
+def test_one_bad_measurement_is_found_among_a_million_ways():
+    sound = [f"x{i} = {i + 20} ± 1\n(x{i} < 0) or (x{i} > 10)" for i in range(20)]
+    found = checked("y = 4 ± 1\n(y < 0) or (y > 10)", *sound)
+    assert (found.status, found.agreement.chi2, found.notes) == ("implausible", approx(16), ())
+
+
+def test_a_search_of_alternatives_that_is_cut_short_says_so():
+    found = checked(*(f"x{i} = 0 ± 1\n(x{i} < -1) or (x{i} > 1)" for i in range(20)))
+    assert 0 < found.agreement.chi2 < 20
+    assert "may be higher" in found.notes[0]

@@ -24,7 +24,7 @@ def is_consistent(network: Network) -> bool:
 def find_conflicts(network: Network) -> list[Conflict]:
     """Minimal conflicts, shortest first: enough that what is left without them is consistent."""
     graph, _ = graph_of(network.size, network.edges)
-    if not (cycles := graph.negative_cycles(np.ones(len(network.edges), bool))):
+    if not (cycles := graph.negative_cycles()):
         return []
     horizon = network.horizon.statement if network.horizon else None
     inquiry = _Inquiry(graph, column(network.edges, 4)[graph.source], horizon)

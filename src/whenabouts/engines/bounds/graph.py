@@ -70,7 +70,7 @@ class Graph:
     def potential(self) -> Whole | None:
         """Weights at the points that satisfy every arc; None if there are none."""
         label = np.zeros(self.size, self.weight.dtype)
-        return None if self._relaxed(label, np.ones(len(self.tail), bool)) else label
+        return None if self._relaxed(label) else label
 
     def distances(self, start: int, calls: int = 1) -> Whole:
         """The shortest path to each point, or `far`, if no cycle is negative.
@@ -79,20 +79,27 @@ class Graph:
         """
         label = np.full(self.size, self.far, self.weight.dtype)
         label[start] = 0
-        self._relaxed(label, np.ones(len(self.tail), bool), calls)
+        self._relaxed(label, calls=calls)
         return label
 
-    def negative_cycles(self, alive: NDArray[np.bool_]) -> list[list[int]]:
-        """Cycles of live arcs, no arc in two of them; none only if there are none."""
+    def rooted(self, alive: NDArray[np.bool_] | None = None) -> tuple[Whole, list[int]]:
+        """A potential that hangs from the origin wherever it can, and the arcs of any cycles."""
         label = np.zeros(self.size, self.weight.dtype)
-        label[ORIGIN] = -self.far  # at the root of the tree, so that one wrong date stays local
-        arcs = self._relaxed(label, alive.copy())
+        label[ORIGIN] = -self.far
+        return label, self._relaxed(label, alive)
+
+    def negative_cycles(self, alive: NDArray[np.bool_] | None = None) -> list[list[int]]:
+        """Cycles of live arcs, no arc in two of them; none only if there are none."""
+        _, arcs = self.rooted(alive)  # so that one wrong date stays local
         ends = [place for place, arc in enumerate(arcs) if arc < 0]
         return [arcs[start + 1 : end][::-1] for start, end in zip([-1, *ends], ends, strict=False)]
 
-    def _relaxed(self, label: Whole, alive: NDArray[np.bool_], calls: int = 1) -> list[int]:
+    def _relaxed(
+        self, label: Whole, alive: NDArray[np.bool_] | None = None, calls: int = 1
+    ) -> list[int]:
         if not len(self.tail):
             return []
+        alive = np.ones(len(self.tail), bool) if alive is None else alive.copy()
         arrays = (self.first, self.tail, self.head, self.weight)
         steps = STEPS_PER_ARC * len(self.tail) * calls
         work = np.zeros((6, self.size + 1), np.int32)

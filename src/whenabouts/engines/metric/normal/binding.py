@@ -5,11 +5,13 @@ the measured times. Such cuts are added until the best fit under them contradict
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
 from whenabouts.engines.bounds.distances import Bounds
-from whenabouts.engines.bounds.graph import Graph
+from whenabouts.engines.bounds.graph import Graph, Points
+from whenabouts.engines.bounds.scaling import column, whole_multiples
 from whenabouts.engines.metric.normal.fit import Fit
 from whenabouts.engines.metric.normal.forest import parts
 from whenabouts.engines.metric.normal.mesh import Floats, summed
@@ -17,6 +19,7 @@ from whenabouts.engines.metric.normal.observations import DENSE_ENTRIES, Tie
 from whenabouts.engines.metric.normal.truncation import slacks
 from whenabouts.engines.options import Options
 from whenabouts.errors import Undecided
+from whenabouts.model.formulas import AnyOf, Bound, Formula, bounds_in
 
 Cut = list[int]  # arcs whose slacks must not add up to less than zero
 TOLERANCE = 1e-6  # in deviations
@@ -29,7 +32,7 @@ def binding(fit: Fit, bounds: Bounds, options: Options) -> list[Tie]:
     graph, (tail, head) = bounds.graph, (bounds.graph.tail, bounds.graph.head)
     if not len(tail):
         return []
-    slack, tolerance = slacks(fit, bounds), TOLERANCE * fit.moments.sd[[tail, head]].sum(axis=0)
+    slack, tolerance = slacks(fit, bounds), _tolerance(fit, tail, head)
     cuts: list[Cut] = []
     moved = np.zeros(graph.size)
     for _ in range(ROUNDS):
@@ -41,13 +44,40 @@ def binding(fit: Fit, bounds: Bounds, options: Options) -> list[Tie]:
     raise Undecided(TANGLED)
 
 
-def _broken(fit: Fit, graph: Graph, slack: Floats) -> list[Cut]:
-    """Cycles with no slack, when each part that is not anchored may move as a whole."""
-    quantum = float(np.abs(slack).max()) * graph.size / 2**58 or 1.0
+def room_at(fit: Fit, bounds: Bounds, formula: Formula) -> Callable[[Formula], float]:
+    """By how much parts of the formula hold at the means, with what is loose as early as can be."""
+    graph, stated = bounds.graph, list(dict.fromkeys(bounds_in(formula)))
+    inside = fit.part[graph.tail] == fit.part[graph.head]
+    between, quantum = _between_parts(fit, graph, np.where(inside, 0, slacks(fit, bounds)))
+    early = between.reversed.rooted()[0][fit.part]
+    a, b = column(stated, 0), column(stated, 1)
+    slack = fit.slack(a, b, *whole_multiples([bound.limit for bound in stated]))
+    slack += (early[a] - early[b] + 4 * graph.size) * quantum + 4 * _tolerance(fit, a, b)
+    rooms = dict(zip(stated, slack.tolist(), strict=True))
+
+    def room(part: Formula) -> float:
+        if isinstance(part, Bound):
+            return float(rooms[part])
+        return (max if isinstance(part, AnyOf) else min)(map(room, part.parts))
+
+    return room
+
+
+def _tolerance(fit: Fit, a: Points, b: Points) -> Floats:
+    return TOLERANCE * (fit.moments.sd[a] + fit.moments.sd[b])
+
+
+def _between_parts(fit: Fit, graph: Graph, slack: Floats) -> tuple[Graph, float]:
+    """How far each part that is not anchored may move as a whole, and what a weight of 1 is."""
+    quantum = float(np.abs(slack).max(initial=0)) * graph.size / 2**58 or 1e-300
     weight = np.ceil(slack / quantum).astype(np.int64) + 2
-    between = Graph.of_arcs(graph.size, fit.part[graph.tail], fit.part[graph.head], weight)
-    cycles = between.negative_cycles(np.ones(len(weight), bool))
-    return [between.source[cycle].tolist() for cycle in cycles]
+    return Graph.of_arcs(graph.size, fit.part[graph.tail], fit.part[graph.head], weight), quantum
+
+
+def _broken(fit: Fit, graph: Graph, slack: Floats) -> list[Cut]:
+    """Cycles with no slack."""
+    between, _ = _between_parts(fit, graph, slack)
+    return [between.source[cycle].tolist() for cycle in between.negative_cycles()]
 
 
 def _pressed(fit: Fit, graph: Graph, slack: Floats, cuts: list[Cut]) -> tuple[list[Cut], Floats]:

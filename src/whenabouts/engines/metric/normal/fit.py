@@ -1,6 +1,7 @@
 """The exact normal distribution of all times, given measurements and ties."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -21,13 +22,14 @@ from whenabouts.engines.metric.normal.moments import Moments
 from whenabouts.engines.metric.normal.observations import Observations, Tie
 
 UNCHECKED = 1e-10  # the share of a measurement's weight below which the others say nothing of it
+LOOSENING = 100
 
 
 class Fit:
     """`Moments` explains `part` and `shift`. Points that are tied share a `node`."""
 
     def __init__(self, seen: Observations, ties: Sequence[Tie]) -> None:
-        self.seen, size, count = seen, seen.size, len(seen.sd)
+        self.seen, self._ties, size, count = seen, ties, seen.size, len(seen.sd)
         gaps, self.step = whole_multiples([*(tie[2] for tie in ties), *seen.values])
         gaps = narrowed(gaps, int(np.abs(gaps).max(initial=0)) * (size + 1))
         tied = column(ties, 0), column(ties, 1)
@@ -50,8 +52,10 @@ class Fit:
         self._unexplained = self._weight * (seen.loadings - self._echo[:, :count])
         felt = np.eye(len(seen.coupling)) + seen.coupling @ self._unexplained @ seen.loadings.T
         self._gain = np.linalg.solve(felt, seen.coupling)
-        (fitted,), (self._shared,) = self._estimate(self._stated[None])
+        (fitted,), (shared,) = self._estimate(self._stated[None])
         self.residual, self.shift = self._stated - fitted[:count], fitted[count:]
+        self._score = self._weight * (self.residual - shared @ seen.loadings)
+        self.chi2 = max(0.0, float(self._score @ self.residual))
 
     @cached_property
     def moments(self) -> Moments:
@@ -100,19 +104,24 @@ class Fit:
         """Independent draws of `shift`, one to a row: refits with fresh errors added."""
         return self.shift + self._estimate(self.seen.errors(count, rng))[0][:, len(self._weight) :]
 
-    def discord(self) -> tuple[float, Floats, Floats]:
-        """χ², each measurement's excess over what the others predict, and that excess's variance.
+    def discord(self) -> tuple[Floats, Floats]:
+        """Each measurement's excess over what the others predict, and that excess's variance.
 
         The variance is infinite where they predict nothing.
         """
-        weight, count = self._weight, len(self._weight)
-        score = weight * (self.residual - self._shared @ self.seen.loadings)
+        seen, weight, count = self.seen, self._weight, len(self._weight)
         checked = weight * (1 - weight * self._mesh.variances[:count])
         checked -= self._through_gain(self._unexplained)
-        variance = np.full(count, np.inf)
-        np.divide(1, checked, out=variance, where=checked > UNCHECKED * weight)
-        excess = score * np.where(variance < np.inf, variance, 0)
-        return max(0.0, float(score @ self.residual)), excess, variance
+        variance, is_checked = np.full(count, np.inf), checked > UNCHECKED * weight
+        np.divide(1, checked, out=variance, where=is_checked)
+        excess = self._score * np.where(is_checked, variance, 0)
+        # The check on a very tight measurement is lost in rounding, but shows in a looser copy.
+        widest = np.sum(seen.sd**2) + np.sum(seen.loadings**2)
+        if (lost := ~is_checked & (seen.sd**2 < 2 * UNCHECKED * widest)).any():
+            sd = np.where(lost, seen.sd * LOOSENING, seen.sd)
+            again, wider = Fit(replace(seen, sd=sd), self._ties).discord()
+            excess[lost], variance[lost] = again[lost], (wider - sd**2 + seen.sd**2)[lost]
+        return excess, variance
 
     def _estimate(self, values: Floats) -> tuple[Floats, Floats]:
         """For each row of measured values: every link's fit, and the shared errors' sizes."""
