@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Literal
 
 from whenabouts.model import calendars, showing, zones
-from whenabouts.model.units import DAY, NANOSECONDS, SECOND, converted
-from whenabouts.model.values import Exact, ratio
+from whenabouts.model.units import DAY, NANOSECONDS, SECOND, YEAR, converted
+from whenabouts.model.values import Exact, ratio, rounded
 
 Position = Exact | float
 
@@ -52,7 +51,7 @@ class Axis:
         step = showing.step_for(width, self.precision, self.kind == "calendar")
         if NANOSECONDS[step] >= DAY:
             return showing.date(local, step, self.era, self.spelled)
-        local = _rounded(local, NANOSECONDS[step] if width else 1)
+        local = rounded(local, NANOSECONDS[step] if width else 1)
         if self.kind == "clock":
             days, local = divmod(local, DAY)
             later = f" ({days:+} day{'s' * (abs(days) > 1)})" if days else ""
@@ -81,20 +80,16 @@ class Axis:
 
     def _local(self, position: Position, just_before: bool) -> tuple[int, str]:
         """Nanoseconds on the local clock, and that clock's offset as text."""
-        exact = Fraction(position) if isinstance(position, float) else position
-        unit = self.unit or "years"
+        size = NANOSECONDS[self.unit or "years"]
+        above, below = position.as_integer_ratio()
         if self.even:
-            time = calendars.from_years(converted(exact, unit, "years"), self.even == "months")
+            time = calendars.from_years(above * size, below * YEAR, self.even == "months")
         else:
-            time = self.origin + round(exact * NANOSECONDS[unit])
+            time = self.origin + rounded(above * size, below) // below
         if isinstance(position, float):  # its last digits are noise
             finer = math.ceil(min(NANOSECONDS[self.precision], SECOND) / 1000)
-            time = _rounded(time, finer if self.has_times_of_day else SECOND)
+            time = rounded(time, finer if self.has_times_of_day else SECOND)
         if self.zone is None:
             return time - (just_before and not self.has_times_of_day), ""
         offset = zones.offset_at(time, self.zone)
         return time + offset, zones.offset_text(offset)
-
-
-def _rounded(time: int, step: int) -> int:
-    return (time + step // 2) // step * step

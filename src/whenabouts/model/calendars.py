@@ -4,7 +4,7 @@ import functools
 from datetime import date
 
 from whenabouts.model.units import DAY
-from whenabouts.model.values import Exact, ratio
+from whenabouts.model.values import Exact, ratio, rounded
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
@@ -14,6 +14,7 @@ PRESENT = 1950  # the year 0 BP
 CYCLE = 146_097  # days in 400 Gregorian years, after which the calendar repeats
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def day_number(year: int, month: int = 1, day: int = 1, julian: bool = False) -> int:
     """Months past December and days past a month's end carry over."""
     years, months = divmod(12 * year + month - 3, 12)  # from March, so that leap days come last
@@ -55,14 +56,15 @@ def to_years(time: int, even_months: bool) -> Exact:
     return year + ratio(month - 1 + share, 12)
 
 
-def from_years(years: Exact, even_months: bool) -> int:
+def from_years(above: int, below: int, even_months: bool) -> int:
+    """The reverse of `to_years`, for `above / below` years."""
     if not even_months:
-        year, share = divmod(years, 1)
+        year, share = divmod(above, below)
         start, end = day_number(year) * DAY, day_number(year + 1) * DAY
-        return start + round(share * (end - start))
-    months, share = divmod(12 * years, 1)
+        return start + rounded(share * (end - start), below) // below
+    months, share = divmod(12 * above, below)
     year, month = months // 12, months % 12 + 1
-    time = round(share * month_length(4, month) * DAY)
+    time = rounded(share * month_length(4, month) * DAY, below) // below
     if month_length(year, month) == 28 and time > 27 * DAY:  # the 28th has two shares
         time = (time + 27 * DAY) // 2
     return day_number(year, month) * DAY + time

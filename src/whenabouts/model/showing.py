@@ -41,7 +41,7 @@ def length(amount: Exact | float, spread: float | None, unit: str, any_unit: boo
         return "-" * (amount < 0) + _in_parts(round(size))
     if any_unit and (not exact or unit in _DECIMAL or (unit == "days" and size >= 2 * YEAR)):
         choices = _DECIMAL if exact and unit in _DECIMAL else ("years", "days", *_SHORT)
-        suited = next((choice for choice in choices if size >= 2 * NANOSECONDS[choice]), unit)
+        suited = next((choice for choice in choices if size >= 1.999 * NANOSECONDS[choice]), unit)
         scale = Fraction(NANOSECONDS[unit], NANOSECONDS[suited])
         amount, spread, unit = amount * scale, spread and spread * scale, suited
         if exact and unit == "years":
@@ -99,4 +99,5 @@ def time_of_day(time: int, step: str) -> str:
 
 
 def _decimals(time: int) -> str:
-    return f".{time % SECOND:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
+    rest = time % SECOND
+    return f".{rest:09}".removesuffix("000").removesuffix("000") if rest else ""

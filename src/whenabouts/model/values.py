@@ -53,6 +53,11 @@ def ratio(numerator: Exact, denominator: Exact = 1) -> Exact:
     return Fraction(numerator, denominator) if rest else whole
 
 
+def rounded(count: int, step: int) -> int:
+    """The nearest multiple of the step."""
+    return (count + step // 2) // step * step
+
+
 def decimal_text(number: Exact, digits: int = 100) -> str:
     """Exact if the number's decimals end within so many significant `digits`."""
     if number.denominator == 1:

@@ -129,34 +129,39 @@ def _chance(p: Probability | None, error: float) -> Json:
 
 
 def _position(value: Position | None, axis: Axis, is_time: bool) -> str | int | float | None:
-    if value is None:
-        return None
+    if value is None or (isinstance(value, float) and axis.kind == "number"):
+        return value
     return axis.json_time(value) if is_time else value if isinstance(value, int) else float(value)
 
 
 def _summary(summary: Summary, axis: Axis) -> Json:
-    def shown(value: Position | None) -> str | int | float | None:
-        return _position(value, axis, summary.is_time)
-
-    fields = {
-        "mean": shown(summary.mean),
+    """There may be millions, so this is spelt out."""
+    is_time = summary.is_time
+    fields: Json = {
+        "mean": (mean := _position(summary.mean, axis, is_time)),
         "sd": summary.sd,
-        "median": shown(summary.median),
-        "low": shown(summary.low),
-        "high": shown(summary.high),
-        "earliest": shown(summary.earliest),
-        "latest": shown(summary.latest),
+        "median": mean
+        if summary.median is summary.mean
+        else _position(summary.median, axis, is_time),
+        "low": _position(summary.low, axis, is_time),
+        "high": _position(summary.high, axis, is_time),
+        "earliest": _position(summary.earliest, axis, is_time),
+        "latest": axis.json_time(summary.latest, just_before=True)
+        if is_time and summary.latest is not None and summary.latest_is_open
+        else _position(summary.latest, axis, is_time),
     }
-    if summary.is_time and summary.latest is not None and summary.latest_is_open:
-        fields["latest"] = axis.json_time(summary.latest, just_before=True)
-    return fields | _given(
-        unit=axis.unit,
-        mean_error=summary.error or None,
-        earliest_is_open=summary.earliest_is_open or None,
-        latest_is_open=summary.latest_is_open or None,
-        ranges=[list(map(shown, part)) for part in summary.ranges],
-        feasible=[list(map(shown, part)) for part in summary.feasible],
-    )
+    for key, value in (
+        ("unit", axis.unit),
+        ("mean_error", summary.mean is not None and summary.error),
+        ("earliest_is_open", summary.earliest_is_open),
+        ("latest_is_open", summary.latest_is_open),
+    ):
+        if value:
+            fields[key] = value
+    for key, parts in (("ranges", summary.ranges), ("feasible", summary.feasible)):
+        if parts:
+            fields[key] = [[_position(end, axis, is_time) for end in part] for part in parts]
+    return fields
 
 
 def _answer(answer: Answer, axis: Axis, source: str) -> Json:

@@ -28,7 +28,7 @@ def length(draft: Draft, value: Value, beside: Value | None = None) -> Exact:
         unit = axis.bare_unit
         if unit == axis.unit or not value.amount:
             return value.amount
-        if not unit and isinstance(beside, Moment) and NANOSECONDS[beside.precision] >= YEAR:
+        if not unit and _is_year(axis, beside):
             unit = "years"
         if not unit:
             raise Unusable(
@@ -50,6 +50,12 @@ def length(draft: Draft, value: Value, beside: Value | None = None) -> Exact:
     if value.unit in ("years", "months") and axis.kind != "number" and not axis.even:
         note(draft, "A year of elapsed time is 365.2425 days, and a month is a twelfth of that.")
     return converted(value.amount, value.unit, axis.unit)
+
+
+def _is_year(axis: Axis, time: Value | None) -> bool:
+    if isinstance(time, Moment):
+        return NANOSECONDS[time.precision] >= YEAR
+    return isinstance(time, Number) and axis.kind == "calendar"
 
 
 def period(draft: Draft, value: Value) -> tuple[Exact, Exact]:
@@ -146,7 +152,7 @@ def circa_sd(draft: Draft, value: Value, as_time: bool) -> Exact:
         width = (
             Number(5) if axis.kind == "number" else _CIRCA_SD.get(precision, Duration(5, precision))
         )
-    sd = length(draft, width, dates.years(1) if isinstance(value, Number) else value)
+    sd = length(draft, width, value)
     if sd <= 0:
         raise Unusable("the width of circa is not above zero", "Write it like: circa 10 years")
     note(

@@ -4,12 +4,21 @@ import re
 from collections.abc import Sequence
 
 from whenabouts.errors import Unusable
+from whenabouts.model.claims import Measured
 from whenabouts.model.densities import Role
 from whenabouts.model.notation import parse_value, value_text
 from whenabouts.model.values import Duration, Moment, Number, Value
 
 _SECONDS = re.compile(r"\D*(\d+)s")  # 1850s is a decade, unless a length is wanted
 _YEAR_AND_ERA = re.compile(r"([\d,]+) ?(?:cal)?[ .BCEADP]+", re.IGNORECASE)
+
+
+def is_plain(claim: Measured) -> bool:
+    """Whether it is `number ± number`, which very large models are made of."""
+    if claim.family != "normal" or len(claim.arguments) != 2:
+        return False
+    mean, sd = claim.arguments
+    return type(mean) is Number and type(sd) is Number and not mean.circa
 
 
 def alone(value: Value, as_time: bool) -> Value:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import groupby
+from typing import Any
 
 from whenabouts.errors import Unusable
 from whenabouts.model.axis import Axis
@@ -10,7 +11,7 @@ from whenabouts.model.claims import Measured
 from whenabouts.model.densities import FAMILIES, Density, roles
 from whenabouts.model.formulas import TRUE, AllOf, Bound, Formula, all_of, any_of, comparison
 from whenabouts.model.lowering import amounts, tables
-from whenabouts.model.lowering.company import counts_down, in_company
+from whenabouts.model.lowering.company import counts_down, in_company, is_plain
 from whenabouts.model.lowering.draft import Draft
 from whenabouts.model.network import Gap, Measurement
 from whenabouts.model.notation import value_text
@@ -24,7 +25,7 @@ _NAMES = {"sd": "standard deviation", "df": "number of degrees of freedom"}
 
 def lower_measured(draft: Draft, index: int, statement: Statement, claim: Measured) -> None:
     gap = draft.points.gap(claim.quantity, claim.clock)
-    if claim.family == "normal" and (plain := _plain_normal(draft, claim.arguments)):
+    if is_plain(claim) and (plain := _plain_normal(draft.axis, *claim.arguments)):
         density = plain
     elif claim.family == "table":
         density = tables.table(draft, gap, claim.arguments, statement.quote)
@@ -55,13 +56,10 @@ def inside(gap: Gap, start: Exact, end: Exact, open_end: bool, open_start: bool 
     return AllOf((Bound(gap.a, gap.b, end, open_end), Bound(gap.b, gap.a, -start, open_start)))
 
 
-def _plain_normal(draft: Draft, arguments: tuple[Value | str, ...]) -> Density | None:
-    """A short cut for what very large models are made of: bare numbers on a numeric axis."""
-    match arguments, draft.axis:
-        case (Number() as mean, Number() as sd), Axis() as axis if sd.amount.numerator > 0:
-            if axis.kind == "number" and axis.unit == axis.bare_unit:
-                return Density("normal", (mean.amount, sd.amount))
-    return None
+def _plain_normal(axis: Axis | None, mean: Any, sd: Any) -> Density | None:
+    """A short cut for two bare numbers on a numeric axis."""
+    fits = axis and axis.kind == "number" and axis.unit == axis.bare_unit
+    return Density("normal", (mean.amount, sd.amount)) if fits and sd.amount.numerator > 0 else None
 
 
 def _arguments(claim: Measured, as_time: bool) -> Sequence[Value]:
@@ -92,7 +90,7 @@ def _density(draft: Draft, family: str, values: Sequence[Value], as_time: bool) 
         elif as_time and (kind == "place" or (kind == "size" and family in _POSITIVE)):
             amount = amounts.centre(draft, value)
         else:
-            amount = amounts.length(draft, value, values[0])
+            amount = amounts.length(draft, value, values[0] if as_time else None)
         if kind != "place" and (amount < 0 or (amount == 0 and kind != "spread")):
             raise Unusable(
                 f"the {_NAMES.get(name, name)} {value_text(value)} is "

@@ -9,7 +9,7 @@ from whenabouts.model import claims, conditions, dates, tabulated, zones
 from whenabouts.model.axis import Axis
 from whenabouts.model.calendars import PRESENT
 from whenabouts.model.densities import Role, roles
-from whenabouts.model.lowering.company import alone, in_company
+from whenabouts.model.lowering.company import alone, in_company, is_plain
 from whenabouts.model.model import Model
 from whenabouts.model.quantities import is_time
 from whenabouts.model.statements import Quote
@@ -32,7 +32,8 @@ def choose_axis(model: Model) -> Axis | None:
         return None
     if not survey.moments:
         unit = named or (finest(*survey.units) if survey.units else None)
-        return Axis("number", unit, named, bare_times=bool(named) or len(survey.units) < 2)
+        bare_unit = named or ("years" if survey.units == {"years"} else None)
+        return Axis("number", unit, bare_unit, bare_times=bool(named) or len(survey.units) < 2)
     if named and named not in NANOSECONDS:
         raise Unusable(
             f"the unit {named} is not a unit of time, and the model has dates or times of day",
@@ -52,11 +53,11 @@ class _Survey:
         match claim:
             case conditions.Relation():
                 pass
+            case claims.Measured():
+                self._visit_density(claim, quote)
             case conditions.Limit():
                 as_time = is_time(claim.quantity)
                 self._note(alone(claim.value, as_time), as_time)
-            case claims.Measured():
-                self._visit_density(claim, quote)
             case conditions.Between():
                 self._see((claim.low, claim.high), (is_time(claim.quantity),) * 2)
             case claims.Horizon(low, high):
@@ -72,8 +73,10 @@ class _Survey:
                 self.visit(conditions.And((first, second)), quote)
 
     def _visit_density(self, claim: claims.Measured, quote: Quote) -> None:
-        as_time, arguments = is_time(claim.quantity), claim.arguments
         self.has_numbers = True
+        if not self.named and is_plain(claim):
+            return
+        as_time, arguments = is_time(claim.quantity), claim.arguments
         if claim.family == "radiocarbon":
             self._note(dates.years(PRESENT, era="cal BP"), True)
         elif claim.family == "table" and arguments and isinstance(arguments[0], str):
