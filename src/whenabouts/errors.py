@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,15 @@ class Problem:
         skipped = max(0, (self.column or 0) - width + 20)
         shown = "    " + self.text[skipped : skipped + width].replace("\t", " ")
         return [shown, " " * (3 + self.column - skipped) + "^"] if self.column else [shown]
+
+
+def did_you_mean(word: str, known: Iterable[str], quote: str = "") -> str:
+    """A remedy that names the most alike of the known words; empty if none is near."""
+    import difflib
+
+    folded = {name.casefold(): name for name in islice(known, 20_000)}
+    like = difflib.get_close_matches(word[:100].casefold(), folded, n=1, cutoff=0.7)
+    return f"Did you mean {quote}{folded[like[0]]}{quote}?" if like else ""
 
 
 class InputError(ValueError):

@@ -1,6 +1,14 @@
 """Sizes past which input is refused. Each is set well above real use."""
 
 FILE_BYTES = 256 * 2**20
+UNPACKED_BYTES = 1024 * 2**20  # of a workbook
+LINES = 20_000_000
+CELLS = 20_000_000  # of a workbook's sheet, from its corner to its farthest cell
+COLUMNS = 16_384
+PROBLEMS = 1_000  # reported for one file, before reading stops
+UNLINKED_NODES = 100_000  # that the headers of a GQR file declare
+STRAY_LINES = 100_000  # in a GEDCOM file
+PARTNERS = 100  # in one family of a tree
 LINE_CHARACTERS = 1_000_000
 NESTING = 100  # brackets and operators inside one statement
 INCLUDE_DEPTH = 20

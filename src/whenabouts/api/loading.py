@@ -34,6 +34,7 @@ def load(
     columns: Mapping[str, str] | None = None,
     rules: Mapping[str, str] | None = None,
     dates: bool = False,
+    encoding: str | None = None,
 ) -> Model:
     """The one model in a file of any supported format, a data frame or a list of records.
 
@@ -43,7 +44,7 @@ def load(
         from whenabouts.formats.tables.reader import read_records
 
         return _only(read_records(path, columns or {}), "<records>")
-    return one_model(path, ReadOptions(format, columns or {}, rules or {}, dates))
+    return one_model(path, ReadOptions(format, columns or {}, rules or {}, dates, encoding))
 
 
 def one_model(path: PathLike, options: ReadOptions | None = None) -> Model:

@@ -10,6 +10,8 @@ import click
 if TYPE_CHECKING:
     from whenabouts.formats.source import ReadOptions
 
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
 
 @dataclass(frozen=True, slots=True)
 class Common:
@@ -19,18 +21,19 @@ class Common:
     seed: int
     jobs: int
     timeout: float | None
-    scheduler: str | None
-    resume: str | None
     format: str | None
     columns: Mapping[str, str]
     rules: Mapping[str, str]
     dates: bool
+    encoding: str | None
+    scheduler: str | None = None
+    resume: str | None = None
 
     @property
     def reading(self) -> "ReadOptions":
         from whenabouts.formats.source import ReadOptions
 
-        return ReadOptions(self.format, self.columns, self.rules, self.dates)
+        return ReadOptions(self.format, self.columns, self.rules, self.dates, self.encoding)
 
 
 def _assignments(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -45,6 +48,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one 
 error = click.option(
     "--error",
     type=click.FloatRange(0.0001, 0.5),
+    metavar="E",
     default=0.0025,
     show_default=True,
     help="The largest standard error of a sampled probability.",
@@ -52,12 +56,15 @@ error = click.option(
 alpha = click.option(
     "--alpha",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="LEVEL",
     default=0.01,
     show_default=True,
     help="The level at which measurements are said to disagree.",
 )
 prior = click.option(
-    "--prior", metavar="PRIOR", help='Such as "birth-death(0.5, 0.5)", or a file that fit wrote.'
+    "--prior",
+    metavar="PRIOR",
+    help='Override the prior: "birth-death(0.5, 0.5)", say, or a file that fit wrote.',
 )
 repair = click.option(
     "--repair", is_flag=True, help="If statements conflict, answer without the cheapest to drop."
@@ -73,23 +80,41 @@ column = click.option(
     help="Say which column of a table plays a role.",
 )
 
-_COMMON = (
+
+def _stacked(*options: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda f, option: option(f), options[::-1], command)
+
+
+def _gathered(command: Callable[..., None]) -> Callable[..., None]:
+    """Pass the shared options to the command as one argument, `common`."""
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        shared = {
+            field.name: given.pop(field.name) for field in fields(Common) if field.name in given
+        }
+        command(common=Common(**shared), **given)
+
+    return gathered
+
+
+_seed = functools.partial(click.option, "--seed", type=click.IntRange(0), metavar="N", default=0)
+_jobs = functools.partial(click.option, "--jobs", "-j", metavar="N", default=1)
+_FIRST = _stacked(
     as_json,
-    click.option("--seed", type=click.IntRange(0), default=0, help="Of sampling; 0 by default."),
-    click.option("--jobs", "-j", default=1, help="Processes to use; 0 is one for each core."),
+    _seed(help="Seed the sampling; 0 by default."),
     click.option(
         "--timeout",
         type=click.FloatRange(0, min_open=True),
         metavar="SECONDS",
         help="Give up on a document after this long.",
     ),
-    click.option("--scheduler", metavar="ADDRESS", help="Run the documents on a Dask cluster."),
     click.option(
-        "--resume",
-        type=click.Path(file_okay=False),
-        help="Keep finished documents in this folder, and do not redo those found there.",
+        "--format",
+        metavar="KIND",
+        help="Read as when, timeml, table, pairs, gedcom, chronolog or gqr.",
     ),
-    click.option("--format", metavar="KIND", help="Read as this format, such as when, tml or csv."),
+    click.option("--encoding", metavar="NAME", help="Of the text, such as cp1251 or shift_jis."),
     column,
     click.option(
         "--rule",
@@ -99,16 +124,25 @@ _COMMON = (
         callback=_assignments,
         help="Change a family tree's plausibility rule.",
     ),
-    click.option("--dates", is_flag=True, help="Add the order that TIMEX3 values imply."),
+    click.option("--dates", is_flag=True, help="Add the order that TimeML's dates imply."),
 )
+_JOBS = _jobs(help="Share the documents among N processes; 0 is one for each core.")
 
-
-def common(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the common options, and pass them to the command as one argument, `common`."""
-
-    @functools.wraps(command)
-    def gathered(**given: Any) -> None:
-        shared = Common(**{field.name: given.pop(field.name) for field in fields(Common)})
-        command(common=shared, **given)
-
-    return functools.reduce(lambda wrapped, option: option(wrapped), _COMMON[::-1], gathered)
+# Scripts pass --seed and --jobs to every command, so even one with no use for them takes them.
+bare = _stacked(
+    as_json, _seed(hidden=True, expose_value=False), _jobs(hidden=True, expose_value=False)
+)
+serial = _stacked(_FIRST, _jobs(hidden=True), _gathered)
+parallel = _stacked(_FIRST, _JOBS, _gathered)
+common = _stacked(
+    _FIRST,
+    _JOBS,
+    click.option("--scheduler", metavar="ADDRESS", help="Run the documents on a Dask cluster."),
+    click.option(
+        "--resume",
+        type=click.Path(file_okay=False),
+        metavar="FOLDER",
+        help="Keep finished documents here, and do not redo those found here.",
+    ),
+    _gathered,
+)

@@ -1,17 +1,36 @@
 """A model while lines, rows and other models are being added to it."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from whenabouts import limits
 from whenabouts.errors import InputError, Problem, Unusable
 from whenabouts.formats.roster import Roster
 from whenabouts.model.model import Model, Passage
 from whenabouts.model.statements import Question, Quote, Statement
 
 SETTINGS = ("prior", "unit", "circa", "zone")
-_MOST_PROBLEMS = 1_000
+
+
+class Faults:
+    """The problems of a file, gathered so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+
+    def add(self, *problems: Problem) -> None:
+        """Carry on, unless there are so many that more would not help."""
+        self.problems += problems
+        if len(self.problems) > limits.PROBLEMS:
+            first = self.problems[: limits.PROBLEMS]
+            cause = f"reading stopped after {limits.PROBLEMS:,} problems"
+            raise InputError([*first, Problem(cause, file=first[-1].file)])
+
+    def raise_any(self) -> None:
+        if self.problems:
+            raise InputError(sorted(self.problems, key=lambda fault: (fault.file, fault.line or 0)))
 
 
 class Assembly:
@@ -21,7 +40,7 @@ class Assembly:
         self.questions: list[Question] = []
         self.passages: list[Passage] = []
         self.warnings: list[Problem] = []
-        self.problems: list[Problem] = []
+        self.faults = Faults()
         self.settings: dict[str, tuple[Any, Quote, int]] = {}
 
     @classmethod
@@ -54,17 +73,8 @@ class Assembly:
         if depth < known_depth:
             self.settings[key] = (value, quote, depth)
 
-    def refuse(self, problems: Iterable[Problem]) -> None:
-        """Note faults and carry on, unless there are so many that more would not help."""
-        self.problems += problems
-        if len(self.problems) > _MOST_PROBLEMS:
-            first = self.problems[:_MOST_PROBLEMS]
-            cause = f"reading stopped after {_MOST_PROBLEMS:,} problems"
-            raise InputError([*first, Problem(cause, file=first[-1].file)])
-
     def finished(self, source: str) -> Model:
-        if self.problems:
-            raise InputError(sorted(self.problems, key=lambda fault: (fault.file, fault.line or 0)))
+        self.faults.raise_any()
         return Model(
             source,
             self.roster.things(),

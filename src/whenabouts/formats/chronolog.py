@@ -11,6 +11,7 @@ from typing import Any
 from whenabouts.errors import Unusable
 from whenabouts.formats.assembly import Assembly
 from whenabouts.formats.source import Source
+from whenabouts.formats.tables.grids import cleaned
 from whenabouts.model.conditions import And, Condition, Limit, Operator, Precedence
 from whenabouts.model.model import Model, Thing
 from whenabouts.model.notation import parse_value, value_text
@@ -58,7 +59,7 @@ class _Record(dict[str, Any]):
     def text(self, key: str) -> str:
         if not isinstance(found := self.get(key), str) or not found.strip():
             raise Unusable(f'this record has no text under "{key}"', _RESAVE)
-        return found.strip()
+        return cleaned(found)
 
     def one_of(self, key: str, meanings: dict[str, Any]) -> Any:
         if (found := self.text(key).lower()) not in meanings:
@@ -104,7 +105,7 @@ def read(source: Source) -> list[Model]:
                 add(record)
             except Unusable as fault:
                 error = source.error(fault.cause, fault.remedy, record.line)
-                chronology.model.refuse(error.problems)
+                chronology.model.faults.add(*error.problems)
     exports = [dates for key, dates in root.items() if key.startswith("C14")]
     if any(isinstance(dates, dict) and any(dates.values()) for dates in exports):
         cause = "its radiocarbon dates are notes for OxCal, and are left out"
@@ -130,7 +131,8 @@ def _parsed(source: Source) -> _Record:
     try:
         root = decoder.decode(source.text)
     except (ValueError, RecursionError) as fault:
-        cause = f"is not the JSON of a ChronoLog model: {getattr(fault, 'msg', fault)}"
+        reason = getattr(fault, "msg", "it is nested too deeply, or has too large a number")
+        cause = f"is not the JSON of a ChronoLog model: {reason}"
         raise source.error(cause, _RESAVE, getattr(fault, "lineno", None)) from None
     if not isinstance(root, _Record) or not {"sequences", "lonePeriods", "events"} & root.keys():
         raise source.error("has no sequences, lonePeriods or events", "Give a ChronoLog model.")

@@ -10,6 +10,7 @@ from whenabouts.errors import InputError, Problem, Unusable
 from whenabouts.formats.assembly import collector_paused
 from whenabouts.formats.source import ReadOptions, Source
 from whenabouts.formats.tables.cells import Values
+from whenabouts.formats.tables.joining import joined
 from whenabouts.formats.tables.sheets import Sheet, read_sheets, records_sheet
 from whenabouts.model.values import Value
 
@@ -48,7 +49,7 @@ def find_columns(
         raise Unusable(f"{unknown[0]} is no role of a column here", f"Use {', '.join(roles)}.")
     known = [header for headers in roles.values() for header in headers]
     sheets = read_sheets(table, known) if isinstance(table, Source) else [records_sheet(table)]
-    found = [(sheet, _places(sheet, roles, options.columns)) for sheet in sheets]
+    found = [(sheet, _places(sheet, roles, options.columns)) for sheet in map(joined, sheets)]
     found.sort(key=lambda pair: -len(pair[1]))
     sheet, places = found[0]
     if len(found) > 1 and len(found[1][1]) == len(places) > 0:

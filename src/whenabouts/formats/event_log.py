@@ -1,7 +1,5 @@
 """A table of case, activity and times."""
 
-import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,8 +10,10 @@ from numpy.typing import NDArray
 
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats.columns import Columns, find_columns, lacking, read_columns
+from whenabouts.formats.near_misses import respelled
 from whenabouts.formats.source import ReadOptions, Source
 from whenabouts.formats.tables.cells import is_blank
+from whenabouts.formats.tables.grids import cleaned
 from whenabouts.formats.timestamps import read_stamps
 from whenabouts.model.event_log import EventLog
 from whenabouts.model.model import Model, Thing
@@ -42,21 +42,15 @@ def read_log(table: Source | Any, options: ReadOptions) -> EventLog:
     for role in ("case", "activity", *(timed or ["time"])):
         if role not in places:
             raise lacking(sheet, role, ROLES[role])
-    day = sheet.column("date", "day")  # may stand apart from the time of day
-    if timed == ["time"] and day is not None and day not in places.values():
-        places["day"] = day
     columns = read_columns(sheet, places)
-    if "day" in places and re.match(r"\d\d?:", columns.cells["time"][0]):
-        columns.cells["time"] = list(
-            map("{} {}".format, columns.cells["day"], columns.cells["time"])
-        )
     (cases, case), (activities, activity) = _coded(columns, "case"), _coded(columns, "activity")
-    roles = [*timed, "day"] if "day" in places else timed
-    times, axis, ticks = read_stamps(columns, roles, _filled(columns, timed))
+    times, axis, ticks = read_stamps(columns, timed, _filled(columns, timed))
     start, end = times[: len(case)], times[-len(case) :]
     for row in np.flatnonzero(end < start)[:1].tolist():
         raise columns.error(row, "this ends before it starts", "Correct one of its times.")
     log = EventLog(sheet.file, cases, activities, case, activity, start, end, axis, ticks)
+    for name, usual in respelled(activities):
+        _warn(columns, f"{name} and {usual} are taken for two different activities")
     if len(timed) == 1 and "lifecycle" in places:
         log = _paired(log, columns)
     return replace(log, warnings=tuple(sheet.warnings))
@@ -80,9 +74,11 @@ def read_rules(source: Source, log: EventLog) -> Model:
 def _coded(columns: Columns, role: str) -> tuple[tuple[str, ...], NDArray[np.intp]]:
     """The distinct names, sorted so that row order leaves no trace, and each row's place."""
     cells = columns.cells[role]
-    normal = {text: unicodedata.normalize("NFC", " ".join(text.split())) for text in set(cells)}
-    if "" in normal:
-        raise columns.error(cells.index(""), f"the {role} is missing", "Fill it in on every row.")
+    normal = {text: cleaned(text) for text in set(cells)}
+    for empty in (text for text, name in normal.items() if not name):
+        raise columns.error(
+            cells.index(empty), f"the {role} is missing", "Fill it in on every row."
+        )
     places = {name: place for place, name in enumerate(sorted(set(normal.values())))}
     codes = {text: places[name] for text, name in normal.items()}
     return tuple(places), np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))

@@ -3,9 +3,10 @@
 import re
 
 from whenabouts import limits
-from whenabouts.errors import InputError, Problem
+from whenabouts.errors import Problem
 from whenabouts.formats import labels
-from whenabouts.formats.source import Source
+from whenabouts.formats.assembly import Faults
+from whenabouts.formats.source import Source, lines_of
 from whenabouts.model.conditions import Relation
 from whenabouts.model.model import Model, Thing
 from whenabouts.model.statements import Quote, Statement
@@ -17,9 +18,8 @@ BITS = {label: 1 << index for index, label in enumerate(labels.GQR)}
 
 def read(source: Source) -> list[Model]:
     networks: list[tuple[str, int, list[Statement]]] = []
-    problems: list[Problem] = []
-    is_open = False
-    for line, raw in enumerate(source.text.splitlines(), 1):
+    faults, is_open = Faults(), False
+    for line, raw in enumerate(lines_of(source.text), 1):
         quote = Quote(source.name, line, raw.strip())
         if quote.text == ".":
             is_open = False
@@ -28,18 +28,16 @@ def read(source: Source) -> list[Model]:
             is_open = True
         elif is_open and (constraint := CONSTRAINT.fullmatch(quote.text)):
             found = _statement(constraint, networks[-1][1], quote)
-            problems.append(found) if isinstance(found, Problem) else networks[-1][2].append(found)
+            faults.add(found) if isinstance(found, Problem) else networks[-1][2].append(found)
         elif quote.text and not quote.text.startswith("#"):
             wanted = "`0 1 ( < m )`, or `.` to end" if is_open else "a header such as `9 #name`"
-            problems.append(
-                quote.problem("this is not a line of a GQR network", f"Write {wanted}.")
-            )
-    if problems:
-        raise InputError(problems)
+            faults.add(quote.problem("this is not a line of a GQR network", f"Write {wanted}."))
+    faults.raise_any()
     if not networks:
         raise source.error("holds no network", "Begin with a header such as `9 #name`.")
-    if 2 * sum(size for _, size, _ in networks) > limits.POINTS:
-        raise source.error(f"declares more than {limits.POINTS:,} points", "Check its headers.")
+    if sum(max(0, size - 2 * len(lines)) for _, size, lines in networks) > limits.UNLINKED_NODES:
+        cause = f"declares more than {limits.UNLINKED_NODES:,} nodes that no line mentions"
+        raise source.error(cause, "Check its headers.")
     return [
         Model(
             f"{source.name}#{name or number}" if len(networks) > 1 else source.name,

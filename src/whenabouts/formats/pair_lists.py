@@ -1,12 +1,13 @@
 """Headerless lists of labelled pairs: MATRES, TimeBank-Dense and TDDiscourse."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import dropwhile, islice
 
-from whenabouts.errors import InputError, Problem
+from whenabouts.errors import InputError
 from whenabouts.formats import labels
+from whenabouts.formats.assembly import Faults
 from whenabouts.formats.source import Source
 from whenabouts.formats.tables import grids
 from whenabouts.model.conditions import Relation
@@ -14,7 +15,7 @@ from whenabouts.model.model import Model, Thing
 from whenabouts.model.statements import Quote, Statement
 
 SCHEMES = {6: labels.MATRES, 4: labels.DENSE}  # by the number of cells in a row
-INSTANCE = re.compile(r"(?:ei)?([0-9]+)(?:\.0)?")
+INSTANCE = re.compile(r"(?:ei)?([0-9]+)")
 
 
 def recognises(source: Source) -> bool:
@@ -29,32 +30,36 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> list[Model]:
     documents: dict[str, tuple[dict[str, Thing], list[Statement]]] = {}
-    problems: list[Problem] = []
-    for line, cells in dropwhile(_is_title, _rows(source)):
+    faults, titles = Faults(), []
+    for line, cells in _rows(source):
         quote = Quote(source.name, line, " ".join(cells))
-        if (scheme := SCHEMES.get(len(cells))) is None:
+        if not documents and not faults.problems and _is_title((line, cells)):
+            titles.append(
+                quote.problem("this row is taken for a title", "If it is a pair, mend it.")
+            )
+        elif (scheme := SCHEMES.get(len(cells))) is None:
             remedy = "Give document, id, id and label; or document, two verbs, two numbers, label."
-            problems.append(quote.problem(f"this row has {len(cells)} cells", remedy))
+            faults.add(quote.problem(f"this row has {len(cells)} cells", remedy))
         elif (mask := scheme.get(labels.normalised(cells[-1]))) is None:
             remedy = f"Use one of {', '.join(scheme)}."
-            problems.append(quote.problem(f"unknown relation {cells[-1]!r}", remedy))
+            faults.add(quote.problem(f"unknown relation {cells[-1]!r}", remedy))
         elif scheme is labels.MATRES and not all(map(INSTANCE.fullmatch, cells[3:5])):
             remedy = "Its fourth and fifth cells hold whole numbers, such as 415 for ei415."
-            problems.append(quote.problem("this row lacks an instance's number", remedy))
+            faults.add(quote.problem("this row lacks an instance's number", remedy))
         else:
             things, statements = documents.setdefault(cells[0], ({}, []))
             a, b = pair = _things(cells)
             for thing in pair:
                 things.setdefault(thing.name, thing)
             statements.append(Statement(Relation(a.name, mask, b.name), quote))
-    if problems:
-        raise InputError(problems)
+    faults.raise_any()
     if not documents:
         raise source.error("holds no labelled pair", "Give one on each row.")
-    return [
+    first, *others = (
         Model(f"{source.name}#{name}", tuple(things.values()), tuple(statements))
         for name, (things, statements) in documents.items()
-    ]
+    )
+    return [replace(first, warnings=tuple(titles)), *others]
 
 
 def _things(cells: list[str]) -> list[Thing]:
@@ -72,7 +77,5 @@ def _rows(source: Source) -> Iterator[grids.Row]:
     """Without the empty cells, since no cell of a pair may be empty."""
     separator = grids.separator_of(source.text)
     for line, cells in grids.text_rows(source, separator if separator in source.text else " "):
-        if filled := [
-            unicodedata.normalize("NFKC", cell).strip() for cell in cells if cell.strip()
-        ]:
+        if (filled := list(filter(None, map(grids.cleaned, cells)))) and filled[0][:3] != "```":
             yield line, filled

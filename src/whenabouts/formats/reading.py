@@ -1,6 +1,7 @@
 """Which reader takes a file: as asked, or by its suffix, or by how it begins."""
 
 import re
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -43,7 +44,8 @@ _EXPECTED = (
 
 def read(source: Source) -> list[Model]:
     """Every document in the source."""
-    return _reader(format_of(source)).read(source)
+    first, *others = _reader(format_of(source)).read(source)
+    return [replace(first, warnings=(*source.warnings, *first.warnings)), *others]
 
 
 def format_of(source: Source) -> str:
@@ -53,6 +55,8 @@ def format_of(source: Source) -> str:
             return found
         raise source.error(f"there is no format named {asked}", f"Use {', '.join(_READERS)}.")
     named = SUFFIXES.get(Path(source.name).suffix.lower())
+    if named != "when" and re.fullmatch(rb"[\xef\xbb\xbf\s]*", source.data):
+        raise source.error("is empty", "Save or export it again.")
     if named not in (None, "table"):
         return named
     if source.data.startswith(WORKBOOK_MARKS):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from whenabouts.errors import Unusable
+from whenabouts.errors import Unusable, did_you_mean
 from whenabouts.model import relations
 from whenabouts.model.model import Kind, Thing
 from whenabouts.model.quantities import Point
@@ -89,18 +89,11 @@ class Roster:
     def _known(self, name: str, kind: Kind | None) -> Entry:
         entry = self.entries.get(name)
         if entry is None:
-            raise Unusable(f"no statement mentions {name}", self._guess(name))
+            remedy = did_you_mean(name, self.entries) or "Check its spelling, or declare it."
+            raise Unusable(f"no statement mentions {name}", remedy)
         if kind and kind != (entry.kind or "event"):
             raise self._two_ways(name, kind)
         return entry
-
-    def _guess(self, name: str) -> str:
-        import difflib
-        import itertools
-
-        names = {known.casefold(): known for known in itertools.islice(self.entries, 20_000)}
-        like = difflib.get_close_matches(name[:100].casefold(), names, n=1, cutoff=0.7)
-        return f"Did you mean {names[like[0]]}?" if like else "Check its spelling, or declare it."
 
     def _two_ways(self, name: str, kind: Kind) -> Unusable:
         entry = self.entries[name]

@@ -1,6 +1,7 @@
 """One input, before anybody knows its format."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from whenabouts.errors import InputError, Problem
 
 STANDARD_INPUT = "-"
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+OTHER_ENCODING = "Save it as UTF-8, or name its encoding, as in --encoding cp1251."
+_GARBLED = re.compile(r"[\xc0-\xff]{4,}|[^\0-\x7f]{6,}|[A-Za-z][³¹¿£¾][a-z]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +24,7 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # a role, and the header that has it
     rules: Mapping[str, str] = field(default_factory=dict)  # plausibility rules for family trees
     dates: bool = False  # add the order that TIMEX3 values imply
+    encoding: str | None = None  # of text that is neither Unicode nor Windows-1252
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,7 +51,9 @@ class Source:
             raise InputError(Problem(cause, "Check the path and its permissions.", name)) from None
 
     @cached_property
-    def text(self) -> str:
+    def encoding(self) -> str:
+        if self.options.encoding:
+            return self.options.encoding
         from charset_normalizer import from_bytes
 
         # Its ranking misreads short files, even valid UTF-8, so the first encoding that fits wins.
@@ -55,11 +61,41 @@ class Source:
             self.data, threshold=99, cp_isolation=ENCODINGS, preemptive_behaviour=False
         )
         if not fits:
-            raise self.error("is not text in a known encoding", "Save it as UTF-8.")
-        return str(min(fits, key=lambda fit: min(map(ENCODINGS.index, fit.could_be_from_charset))))
+            raise self.error("is not text in a known encoding", OTHER_ENCODING)
+        return min(
+            (name for fit in fits for name in fit.could_be_from_charset), key=ENCODINGS.index
+        )
+
+    @cached_property
+    def text(self) -> str:
+        encoding = self.encoding
+        try:
+            text = self.data.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as fault:
+            raise self.error(f"cannot be read as {encoding}: {fault}", OTHER_ENCODING) from None
+        if max(text.count("\n"), text.count("\r")) > limits.LINES:
+            raise self.error(
+                f"has more than {limits.LINES:,} lines", "Split it into several files."
+            )
+        return text
+
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        """Windows-1252 fits almost any bytes, but no language that it serves looks like this."""
+        if vars(self).get("encoding") != "cp1252" or self.options.encoding:
+            return ()
+        if not (odd := _GARBLED.search(self.text)):
+            return ()
+        cause = f"is not UTF-8, and read as Windows-1252 it has words such as {odd[0][:30]}"
+        return (Problem(cause, OTHER_ENCODING, self.name),)
 
     def error(self, cause: str, remedy: str = "", line: int | None = None) -> InputError:
         return InputError(Problem(cause, remedy, self.name, line))
+
+
+def lines_of(text: str) -> list[str]:
+    """As an editor numbers them: `str.splitlines` also breaks at form feeds and the like."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def _limited(file: BinaryIO, name: str) -> bytes:

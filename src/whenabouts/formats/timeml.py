@@ -1,5 +1,6 @@
 """TimeML: every instance and time expression is an event, and every TLINK a statement."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from lxml import etree
 
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats import labels
+from whenabouts.formats.assembly import Faults
 from whenabouts.formats.source import Source
 from whenabouts.model.conditions import Relation
 from whenabouts.model.model import Model, Passage, Thing
@@ -18,6 +20,7 @@ LINK_ENDS = (
     ("eventInstanceID", "timeID", "eventID", "from"),
     ("relatedToEventInstance", "relatedToTime", "relatedToEvent", "to"),
 )
+_LEGACY = re.compile(rb"""(?i)\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf)""")
 NOT_ATTRIBUTES = {"eid", "eiid", "eventID", "tid", "offsets"}
 
 
@@ -29,12 +32,12 @@ def read(source: Source) -> list[Model]:
             f"is XML but not TimeML: <{root.tag}> has no EVENT, MAKEINSTANCE or TIMEX3",
             "Give a TimeML document.",
         )
-    statements, problems, warnings = [], [], []
+    statements, faults, warnings = [], Faults(), []
     for link in root.iter("{*}TLINK"):
         line, label = link.sourceline or 0, link.get("relType", "")
         ends = [next(filter(None, map(link.get, names)), "").strip() for names in LINK_ENDS]
         if problem := _fault(ends, label):
-            problems.append(replace(problem, file=source.name, line=line))
+            faults.add(replace(problem, file=source.name, line=line))
             continue
         for place, name in enumerate(ends):
             if name not in things and len(mentions.get(name, ())) == 1:
@@ -48,8 +51,7 @@ def read(source: Source) -> list[Model]:
             source.name, line, f"{things[a].title} {label} {things[b].title}", link.get("lid")
         )
         statements.append(Statement(Relation(a, labels.TIMEML[labels.normalised(label)], b), quote))
-    if problems:
-        raise InputError(problems)
+    faults.raise_any()
     model = Model(
         source.name,
         tuple(things.values()),
@@ -62,8 +64,11 @@ def read(source: Source) -> list[Model]:
 
 def parse_xml(source: Source) -> Element:
     """lxml's defaults fetch no external entity and limit depth and expansion."""
+    own = _LEGACY.match(source.data) and not source.options.encoding
+    data = source.data if own else source.text.encode()
+    data = re.sub(rb"\A(\s+)(<\?xml[^>]*>)", rb"\2\1", data)  # which keeps the lines' numbers
     try:
-        return etree.fromstring(source.data)
+        return etree.fromstring(data, etree.XMLParser(encoding=None if own else "utf-8"))
     except etree.XMLSyntaxError as fault:
         cause = f"is not well-formed XML: {fault.msg.split(', line ')[0]}"
         line, column = fault.position

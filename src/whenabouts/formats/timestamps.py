@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from whenabouts.errors import Unusable
 from whenabouts.formats.columns import Columns
+from whenabouts.formats.tables.cells import Values
 from whenabouts.model import zones
 from whenabouts.model.axis import Axis
 from whenabouts.model.calendars import day_number
@@ -32,8 +33,13 @@ class Stamps(NamedTuple):
 
 def read_stamps(columns: Columns, roles: Sequence[str], texts: list[str]) -> Stamps:
     """`texts` holds the cells of these columns, one after the other."""
-    unit = columns.sheet.units[columns.places[roles[0]]]
+    unit = columns.sheet.units[place := columns.places[roles[0]]]
     unit = unit if unit in NANOSECONDS else ""
+    try:
+        if not unit and re.match(r"\d{5}\b", texts[0]):
+            Values(columns.sheet, [place]).refuse_serials(columns.sheet.headers[place])
+    except Unusable as fault:
+        raise columns.error(0, f"{texts[0]}: {fault.cause}", fault.remedy) from None
     layouts = set("\n".join(texts).translate(_NO_DIGITS).split("\n"))
     try:
         if all(re.fullmatch(r"0{1,18}", layout) for layout in layouts):

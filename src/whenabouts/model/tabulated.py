@@ -1,6 +1,7 @@
 """Densities given point by point: a user's table, and a radiocarbon age on a calibration curve."""
 
 import functools
+import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -110,7 +111,7 @@ def _curve(path: Path, stamp: int) -> tuple[Any, Any, Any]:
 
 def _stamp(path: Path) -> int:
     """When the file last changed, so that a cached reading is never stale."""
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (it takes any text calmly)
         raise Unusable(f"there is no file {path}", "Give its path from the model's own folder.")
     if (status := path.stat()).st_size > limits.FILE_BYTES:
         raise Unusable(f"{path} is larger than {limits.FILE_BYTES >> 20} MB", "Use fewer rows.")

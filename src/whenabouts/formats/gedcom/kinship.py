@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from whenabouts.errors import Problem
+from whenabouts import limits
+from whenabouts.errors import InputError, Problem
 from whenabouts.formats.gedcom.records import Link, Record, Tree
 
 _OF_PEOPLE = ("FAMC", "FAMS")
@@ -43,7 +44,11 @@ def families(tree: Tree, file: str) -> Iterator[Family]:
     for key, record in tree.families.items():
         own = [link for link in record.links if link.tag not in _OF_PEOPLE]
         links = [link for link in own if found(link, tree.people)] + claimed.get(key, [])
-        yield _family(tree, record, links)
+        family = _family(tree, record, links)
+        if len(family.partners) > limits.PARTNERS:
+            cause = f"the family @{key}@ has more than {limits.PARTNERS} partners"
+            raise InputError(Problem(cause, "Give each couple a family.", file, record.line))
+        yield family
 
 
 def _family(tree: Tree, record: Record, links: list[Link]) -> Family:

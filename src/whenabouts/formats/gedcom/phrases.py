@@ -36,7 +36,7 @@ def dated(point: Point, text: str, version_7: bool) -> Condition:
 @functools.lru_cache(maxsize=1 << 17)
 def _reading(text: str, version_7: bool) -> tuple[Operator, Moment, Moment | None]:
     text = " ".join(re.sub(r"@#DGREGORIAN@|GREGORIAN|(?<=\d) ?\(.*", "", text.upper()).split())
-    if found := _RANGE.fullmatch(text):
+    if found := len(text) < 200 and _RANGE.fullmatch(text):
         first, last = filter(None, found.groups())
         return "=", _day(first), _day(last)
     if not (found := _QUALIFIED.fullmatch(text)):

@@ -4,11 +4,14 @@ Lines are split here because every statement needs its line number, and the GEDC
 either give none or refuse or misread files with blank, indented or broken lines.
 """
 
+import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from whenabouts import limits
 from whenabouts.errors import Problem
-from whenabouts.formats.source import Source
+from whenabouts.formats.source import Source, lines_of
 
 _TAGS = {
     "baptism": "CHR BAPM CHRA",
@@ -43,7 +46,7 @@ class Written(NamedTuple):
 class Event:
     tag: str
     date: Written | None = None
-    ages: tuple[tuple[str, Written], ...] = ()  # each under HUSB, WIFE or, for one's own, AGE
+    ages: list[tuple[str, Written]] = field(default_factory=list)  # under HUSB, WIFE or just AGE
     family: str = ""  # into which an adoption brought the person
 
 
@@ -80,8 +83,7 @@ def parse(source: Source) -> Tree:
     record: Record | None = None
     item: Event | Link | None = None
     top = first = second = ""  # the tags that are open at levels 0, 1 and 2
-    lines = source.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines_of(source.text), 1):
         words = line.split(None, 2)
         if len(words) < 2 or not words[0].isdecimal():
             if line.strip(" \t\x1a\0"):
@@ -100,18 +102,34 @@ def parse(source: Source) -> Tree:
             top, item = value.split()[0].upper() if tag[0] == "@" and value else tag, None
             record = _begin(source, tree, top, words[1].strip("@"), number)
         elif level == "3" and tag == "AGE" and second in _LINKS and isinstance(item, Event):
-            item.ages += ((second, Written(value, number)),)
+            item.ages.append((second, Written(value, number)))
     if not tree.people:
         raise source.error("has no people (INDI records)", "Export the tree again as GEDCOM.")
+    if source.encoding == "cp1252" and re.search(r"(?i)1 CHAR +ANSEL", source.text[:10_000]):
+        _mend_ansel(tree)
     if top != "TRLR":
         cause = "does not end with 0 TRLR, so it may have been cut short"
         tree.warnings.append(Problem(cause, "Export the tree again.", source.name))
     return tree
 
 
+def _mend_ansel(tree: Tree) -> None:
+    """Only names need it, and the codec is slow."""
+    import ansel
+
+    ansel.register()
+    for person in tree.people.values():
+        if not person.name.isascii():
+            name = person.name.encode("cp1252").decode("gedcom", "replace")
+            person.name = unicodedata.normalize("NFC", name)
+
+
 def _refuse_line(source: Source, tree: Tree, number: int, line: str, started: bool) -> None:
     if not started:
         raise source.error("is not GEDCOM", "A GEDCOM file begins with 0 HEAD.", number)
+    if len(tree.warnings) >= limits.STRAY_LINES:
+        cause = f"has more than {limits.STRAY_LINES:,} lines with no level and tag"
+        raise source.error(cause, "Export the tree again.", number)
     cause, remedy = "this line has no level and tag, and is left out", "Mend or remove it."
     tree.warnings.append(Problem(cause, remedy, source.name, number, text=line))
 
@@ -148,6 +166,6 @@ def _describe(item: Event | Link, tag: str, value: str, line: int) -> None:
     elif tag == "DATE" and value:
         item.date = Written(value, line)
     elif tag == "AGE" and value:
-        item.ages += ((tag, Written(value, line)),)
+        item.ages.append((tag, Written(value, line)))
     elif tag == "FAMC":
         item.family = value.strip("@")

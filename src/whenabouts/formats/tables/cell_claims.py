@@ -15,7 +15,7 @@ _OPERATORS: dict[str, Operator] = {
     "after": ">", "aft": ">", ">=": ">=", "≥": ">=", ">": ">", "at least": ">=",
 }  # fmt: skip
 _BOUND = re.compile(rf"(?ai)({'|'.join(_OPERATORS)})\.? ?(.+)")
-_SPREAD = re.compile(r"(.+?)(?:±|\+/?-)(.+)")
+SPREAD = re.compile(r"(.+?) ?(?:±|\+/?-) ?(.+)")
 _RANGE = re.compile(r"(?i)(?:between |bet |from )?(.+?)(?: to | and | - |[–—]|\.\.)(.+)")
 _HYPHENED = re.compile(r"((?:c\. ?)?\d+(?: ?[A-Za-z]{2,3})?)-(\d+(?: ?[A-Za-z]+)?)")
 
@@ -27,8 +27,9 @@ def cell_claim(row: Record, role: str, quantity: Quantity, operator: Operator = 
         if operator == "=" and (claim := _compound(row, role, quantity)):
             return claim
         raise
-    if operator == "=" and row.has("sd") and (role != "start" or "task" not in row.table.columns):
-        return Measured(quantity, "normal", (value, row.value("sd")))
+    shared = ["sd"] if role != "start" or "task" not in row.table.columns else []
+    for sd in filter(row.has, [f"{role}_sd", *shared] if operator == "=" else ()):
+        return Measured(quantity, "normal", (value, row.value(sd)))
     return Limit(quantity, operator, value)
 
 
@@ -38,7 +39,7 @@ def _compound(row: Record, role: str, quantity: Quantity) -> Claim | None:
 
     if len(text := row.text(role)) > _LONGEST:
         return None
-    if found := _SPREAD.fullmatch(text):
+    if found := SPREAD.fullmatch(text):
         return Measured(quantity, "normal", (read(found[1]), row.value(role, found[2])))
     if found := _BOUND.fullmatch(text):
         return Limit(quantity, _OPERATORS[found[1].casefold()], read(found[2]))

@@ -11,6 +11,7 @@ from whenabouts.model.notation import parse_value
 from whenabouts.model.values import Value
 
 _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "nan", "null", "none", "unknown", "n.d."}
+_BLANKS |= {"present", "ongoing", "tbd"}
 _NUMBER = re.compile(
     r"((?:c\. ?)?[-+−]?)(\d[\d.,' ’]*\d)((?:[eE][-+]?\d+)?(?: ?[^\W\d][^\d]*| ?%)?)"
 )
@@ -19,6 +20,7 @@ _MARKED = {  # by the decimal mark
     ".": re.compile(r"(?:[1-9]\d{0,2}(?:[,' ’]\d{3})+|\d+)(?:\.\d+)?"),
     ",": re.compile(r"(?:[1-9]\d{0,2}(?:[.' ’]\d{3})+|\d+)(?:,\d+)?"),
 }
+_WEEKDAY = re.compile(r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})(?!\d)")
 
 
@@ -64,8 +66,15 @@ class Values:
             "Use decimal points, no thousands marks, and commas between the cells.",
         )
 
+    def refuse_serials(self, header: str) -> None:
+        if self._like_serials:
+            raise Unusable(
+                "this is ambiguous: it may be a plain number, or a spreadsheet's code for a date",
+                f"Format the column as dates, or give it a unit: {header} (days).",
+            )
+
     @cached_property
-    def like_serials(self) -> bool:
+    def _like_serials(self) -> bool:
         """Whether all are numbers such as a spreadsheet stores for the dates from 1955 to 2064."""
         return all(re.fullmatch(r"([2-5]\d{4}([.,]\d+)?)?", cell) for cell in self._cells())
 
@@ -87,7 +96,7 @@ class Values:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip()
+    return _WEEKDAY.sub("", unicodedata.normalize("NFKC", text).strip())
 
 
 def _marks(digits: str) -> str:

@@ -1,20 +1,32 @@
-"""Rows of text cells, from delimited text, a workbook or Python's records."""
+"""Rows of text cells, from delimited text or Python's records."""
 
 import csv
 import io
-import zipfile
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from whenabouts import limits
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats.source import Source
-from whenabouts.formats.tables import WORKBOOK_MARKS
 
 Row = tuple[int, list[str]]  # its line or row number, and its cells
 _SEPARATORS = ",;\t|"
 _SAMPLE = 4096
+_GUARDED = ("'=", "'+", "'-", "'@")  # text kept from being taken for a formula
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\u200b\ufeff]")
+
+
+def cleaned(cell: str) -> str:
+    """Without what programs add to a cell and nobody sees."""
+    if not (cell.isascii() and cell.isprintable()):
+        cell = " ".join(_UNSEEN.sub("", cell).split())
+        cell = unicodedata.normalize("NFKC" if cell.isdecimal() else "NFC", cell)
+    if (cell := cell.strip()).startswith(_GUARDED):
+        return cell[1:]
+    # Data frames write whole numbers like this in a column with gaps.
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
 def separator_of(text: str) -> str:
@@ -42,41 +54,6 @@ def text_rows(source: Source, separator: str) -> Iterator[Row]:
         raise source.error(f"this row cannot be split into cells: {fault}", remedy, line) from None
 
 
-def workbook_rows(source: Source) -> dict[str, list[Row]]:
-    """By the name of the sheet."""
-    import python_calamine as calamine
-
-    has_merges = b"opendocument" not in source.data[:100]  # calamine cannot tell those of ods
-    try:
-        _refuse_if_vast(source)
-        book = calamine.load_workbook(io.BytesIO(source.data))
-        sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in book.sheet_names
-        ]
-    except (calamine.CalamineError, zipfile.BadZipFile) as fault:
-        cause = f"cannot be read as a workbook: {fault}"
-        raise source.error(cause, "Save it again as xlsx, ods or CSV, with no password.") from None
-    return {sheet.name: _sheet_rows(sheet, has_merges) for sheet in sheets if sheet.start}
-
-
-def _sheet_rows(sheet: Any, has_merges: bool) -> list[Row]:
-    """A cell that is merged down over several rows belongs to each."""
-    rows, (top, left) = sheet.to_python(preserve_errors=True), sheet.start
-    for (first, column), (last, _) in sheet.merged_cell_ranges if has_merges else ():
-        if first >= top and 0 <= column - left < sheet.width:
-            for row in rows[first - top : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    return _as_text(rows, top + 1)
-
-
-def _refuse_if_vast(source: Source) -> None:
-    if source.data.startswith(WORKBOOK_MARKS[0]):
-        parts = zipfile.ZipFile(io.BytesIO(source.data)).infolist()
-        if sum(part.file_size for part in parts) > 4 * limits.FILE_BYTES:
-            cause = f"unpacks to more than {4 * limits.FILE_BYTES // 2**20} MB"
-            raise source.error(cause, "Save its sheets as CSV.")
-
-
 def record_rows(table: Any) -> list[Row]:
     """From a pandas, polars or Arrow frame, a mapping of columns, or mappings or named tuples."""
     if any(getattr(getattr(table, "index", None), "names", ())):
@@ -88,15 +65,15 @@ def record_rows(table: Any) -> list[Row]:
             records = [row if isinstance(row, Mapping) else row._asdict() for row in table]
             keys = dict.fromkeys(key for record in records for key in record)
             table = {key: [record.get(key) for record in records] for key in keys}
-        return _as_text([list(table), *zip(*table.values(), strict=True)], 0)
+        return as_text(dict(enumerate([list(table), *zip(*table.values(), strict=True)])))
     except (AttributeError, TypeError, ValueError):
         remedy = "Pass a path, a data frame, a list of dicts, or a dict of equally long columns."
         raise InputError(Problem(f"this {type(table).__name__} is not a table", remedy)) from None
 
 
-def _as_text(rows: Iterable[Iterable[Any]], first: int) -> list[Row]:
-    columns = [_column_text(column) for column in zip(*rows, strict=True)]
-    return list(enumerate(map(list, zip(*columns, strict=True)), first))
+def as_text(rows: Mapping[int, Iterable[Any]]) -> list[Row]:
+    columns = [_column_text(column) for column in zip(*rows.values(), strict=True)]
+    return list(zip(rows, map(list, zip(*columns, strict=True)), strict=False))
 
 
 def _column_text(cells: tuple[Any, ...]) -> list[str]:

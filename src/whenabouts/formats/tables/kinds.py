@@ -12,7 +12,14 @@ class Kind(NamedTuple):
         return [role, *self.roles[role].split(", ")]
 
 
-_SD = "sigma, std, stdev, std dev, standard deviation, se, standard error, error, uncertainty, ±"
+_SD = (
+    "sigma, std, stdev, std dev, standard deviation, se, standard error, error, uncertainty, ±, "
+    "err, σ, 1σ, 1 σ, 1 sigma, 1sd, 1 sd, ± 1σ, plus minus"
+)
+_AFTER = (
+    "predecessors, predecessor, immediate predecessors, immediate predecessor, pred, preds, "
+    "depends on, dependencies, dependency, prerequisites, preceded by, follows, requires, needs"
+)
 _BELIEF = {"probability": "p, prob, confidence, belief"}
 _DOCUMENT = {"document": "doc, doc id, docid, document id"}
 _PAIR = {
@@ -22,6 +29,11 @@ _PAIR = {
 _DURATION = "length, lasts, days, weeks, months, years, hours, minutes"
 _NAME = "id, name, event, event name, label, title, item, person, sample, task, activity, context"
 
+_PARTS = ("start", "end", "duration", "date")
+REFERRING = {  # the roles whose cells name things that may have rows elsewhere
+    "a", "b", "from", "to", "younger", "older", "after", "before", "context", "layer",
+}  # fmt: skip
+
 KINDS = {
     "votes": Kind("a classifier's votes", ("a", "b", "votes"), _PAIR | _DOCUMENT),
     "pairs": Kind(
@@ -29,7 +41,8 @@ KINDS = {
         ("a", "relation", "b"),
         {
             **_PAIR,
-            "relation": "relations, rel, reltype, rel type, relation type, prediction, label, type",
+            "relation": "relations, rel, reltype, rel type, relation type, relationship, "
+            "prediction, label, type",
             **_BELIEF,
             **_DOCUMENT,
         },
@@ -51,16 +64,24 @@ KINDS = {
     "strata": Kind(
         "a Harris matrix as pairs",
         ("younger", "older"),
-        {"younger": "later, upper, above", "older": "earlier, lower, below", **_BELIEF},
+        {
+            "younger": "later, upper, above, successor",
+            "older": "earlier, lower, below, predecessor",
+            **_BELIEF,
+        },
     ),
     "contexts": Kind(
         "a Harris matrix by context",
-        ("context", "above|below"),
+        ("context", "above|below|cuts|cut_by"),
         {
             "context": "context number, context no, context id, unit, su, locus, layer, id, name",
-            "above": "contexts above, earlier than, older than, covered by",
-            "below": "contexts below, later than, younger than, covers",
+            "above": "contexts above, earlier than, older than, covered by, overlain by",
+            "below": "contexts below, later than, younger than, covers, overlies",
             "equal": "equals, equal to, same as",
+            "cuts": "truncates",
+            "cut_by": "truncated by",
+            "fills": "fill of",
+            "filled_by": "filled with",
         },
     ),
     "tasks": Kind(
@@ -68,12 +89,12 @@ KINDS = {
         ("task", "after", "duration|optimistic+likely+pessimistic"),
         {
             "task": "task id, id, activity, activity id, task name, name, job, step",
-            "after": "predecessors, predecessor, immediate predecessors, immediate predecessor, "
-            "depends on, dependencies, prerequisites, preceded by, follows, requires, needs",
-            "optimistic": "optimistic time, optimistic duration, best, best case, min, low, o, a",
-            "likely": "most likely, most likely time, likely time, likely duration, mode, m",
+            "after": _AFTER,
+            "optimistic": "optimistic time, optimistic duration, best, best case, min, minimum, "
+            "low, opt, o, a",
+            "likely": "most likely, most likely time, likely time, likely duration, mode, ml, m",
             "pessimistic": "pessimistic time, pessimistic duration, worst, worst case, max, high, "
-            "p, b",
+            "maximum, pess, p, b",
             "duration": f"{_DURATION}, time, estimate",
             "sd": _SD,
             "start": "start date",
@@ -85,7 +106,8 @@ KINDS = {
         ("sample|layer", "age", "sd"),
         {
             "sample": "lab id, lab code, lab no, lab number, labnr, labcode, sample id, id, name",
-            "age": "c14 age, 14c age, c14age, radiocarbon age, cra, c14, 14c, bp, uncal, c14 date",
+            "age": "c14 age, 14c age, c14age, radiocarbon age, cra, c14, 14c, bp, uncal, c14 date, "
+            "14c date, radiocarbon date, uncal date, conventional age, date bp, age bp",
             "sd": f"c14 error, 14c error, c14 sd, c14std, c14 std, age error, age sd, {_SD}",
             "layer": "context, phase, stratum, level, unit",
             "curve": "calibration curve, cal curve, calcurve",
@@ -103,17 +125,22 @@ KINDS = {
         ),
         {
             "name": f"{_NAME}, phase, period, layer, unit, king, ruler, what, description",
-            "date": "when, time, year, timestamp, datetime, date time",
-            "start": "start date, start time, begin, began, started, from, born, birth, birth date",
-            "end": "end date, end time, finish, finish date, ended, to, died, death, death date",
+            "date": "when, time, year, timestamp, datetime, date time, date range, dates, dating",
+            "start": "start date, start time, begin, began, started, from, born, birth, "
+            "birth date, date of birth, starts, beginning, since",
+            "end": "end date, end time, finish, finish date, ended, to, died, death, death date, "
+            "date of death, ends, finished, until",
             "duration": _DURATION,
-            "earliest": "earliest date, not before, tpq, terminus post quem",
-            "latest": "latest date, not after, taq, terminus ante quem",
+            "earliest": "earliest date, not before, tpq, terminus post quem, min date, date min",
+            "latest": "latest date, not after, taq, terminus ante quem, max date, date max",
             "earliest_start": "start earliest, start min",
             "latest_start": "start latest, start max",
             "earliest_end": "end earliest, end min, earliest finish",
             "latest_end": "end latest, end max, latest finish",
             "sd": _SD,
+            **{f"{part}_sd": f"{part} error, {part} uncertainty, {part} ±" for part in _PARTS},
+            "after": _AFTER,
+            "before": "successors, successor, precedes, followed by",
             "label": "name, title, description",
             **_BELIEF,
             **_DOCUMENT,

@@ -1,15 +1,20 @@
 """Which kind of table a sheet is, and which column has which role."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats.tables.kinds import KINDS, Kind
 from whenabouts.formats.tables.relation_labels import label_in_header, scheme_for
-from whenabouts.formats.tables.sheets import Sheet, header_key
+from whenabouts.formats.tables.sheets import Sheet, header_key, split_unit
 
 _INCIDENTAL = {"label", "probability", "document"}  # these say nothing about the kind
+_OF_TIME = re.compile(
+    r"\b(?:date|time|year|start|end|duration|before|after|earliest|latest|error|sd|lag|margin)\b"
+    r"(?! zone)"
+)
 _FALLBACKS = {"events": 2.5, "things": 0.5}  # their headers are common, so their scores are capped
 
 
@@ -55,6 +60,13 @@ def _columns(sheet: Sheet, kind: Kind, given: dict[str, int]) -> dict[str, int]:
         free = [column for column in found if column not in (None, *columns.values())]
         if role not in columns and free and _is_apt(sheet, role, free[0]):
             columns[role] = free[0]  # type: ignore[assignment]
+    for role in ("start", "end") if "end" in kind.roles else ():  # as in `reign start`
+        like = {i for i, h in enumerate(sheet.headers) if split_unit(h)[0].endswith(f" {role}")}
+        if role not in columns and len(like := like.difference(columns.values())) == 1:
+            columns[role] = like.pop()
+    if "age" in columns and "sd" not in columns:
+        first = next(sheet.rows(), (0, sheet.headers))[1][columns["age"]]
+        columns |= {"sd": columns["age"]} if re.search(r"±|\+/?-", first) else {}
     if "votes" in kind.needs:
         labels = enumerate(map(label_in_header, sheet.headers))
         columns |= {label: i for i, label in labels if label and i not in columns.values()}
@@ -69,11 +81,21 @@ def _is_apt(sheet: Sheet, role: str, column: int | None) -> bool:
     return not labels.isdisjoint(scheme_for(labels))
 
 
+def unread_columns(sheet: Sheet, columns: Iterable[int]) -> Iterator[Problem]:
+    """A warning for each of these columns that seems to bear on time."""
+    _, first = next(sheet.rows(), (0, sheet.headers))
+    for header, cell in ((sheet.headers[column], first[column]) for column in columns):
+        if _OF_TIME.search(header_key(header)) or re.match(r"\d\d?:\d\d|\d{4}-\d\d-\d\d", cell):
+            remedy = f'If it should, rename it or pass --column "ROLE={header}".'
+            cause = f"the column {header} has no role in this table, so it says nothing about time"
+            yield Problem(cause, remedy, sheet.file, sheet.header_line)
+
+
 def refusal(sheet: Sheet, layout: Layout) -> Problem:
     """Why the sheet cannot be read."""
     where = {"file": sheet.file, "line": sheet.header_line, "text": ", ".join(sheet.headers)}
     kind, hint = KINDS[layout.kind], "Rename the columns, or map them with --column ROLE=HEADER."
-    if len(layout.columns) < 2 or not layout.missing:
+    if len(layout.columns) < 2 or not layout.missing or set(layout.missing) >= {"a", "b"}:
         known = "".join(f"\n    {k.title}: {_spelled(k.needs)}" for k in list(KINDS.values())[:-1])
         cause = "these headers fit no known kind of table: a column is missing or misnamed"
         return Problem(cause, f"{hint} Expected one of:{known}", **where)  # type: ignore[arg-type]

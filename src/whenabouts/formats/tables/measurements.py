@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from whenabouts.errors import InputError
-from whenabouts.formats.tables.cell_claims import cell_claim
+from whenabouts.errors import InputError, Unusable
+from whenabouts.formats.tables.cell_claims import SPREAD, cell_claim
 from whenabouts.formats.tables.record import Record
 from whenabouts.model.claims import Measured, SampledFrom
 from whenabouts.model.quantities import Difference, Point
@@ -29,8 +29,13 @@ def radiocarbon(row: Record) -> None:
     sample = row.thing(
         "sample", "instant", unnamed=f"{row.text('layer') or 'sample'}_row{row.line}"
     )
-    age = re.sub(r"^(\d\d?)[.,](\d{3})$", r"\1\2", row.needed("age"))  # ages are whole years
-    arguments: list[Value | str] = [row.value("age", age), row.value("sd"), _curve(row)]
+    both = SPREAD.fullmatch(row.needed("age")[:200])
+    age, sd = both.groups() if both else (row.text("age"), None)
+    age = re.sub(r"^(\d\d?)[.,](\d{3})$", r"\1\2", age)  # ages are whole years
+    age, sd = (text and re.sub(r"(?i) ?(?:uncal )?BP$", "", text) for text in (age, sd))
+    if not sd and row.table.columns["sd"] == row.table.columns["age"]:
+        raise Unusable(f"the age {age} has no error", "Write it like 2450 ± 30.")
+    arguments: list[Value | str] = [row.value("age", age), row.value("sd", sd), _curve(row)]
     if row.has("offset") or row.has("offset_sd"):
         arguments += [
             row.value(role) if row.has(role) else Number(0) for role in ("offset", "offset_sd")
@@ -48,7 +53,10 @@ def _curve(row: Record) -> str:
         return next((found for found in names if os.path.isfile(beside / found)), name)  # noqa: PTH113
     if row.table.curve:
         return str(Path(row.table.curve).absolute())
-    remedy = "Give its file's name in a column curve, or pass --column curve=intcal20.14c."
+    remedy = (
+        "Give its file's name in a column curve, or pass --column curve=intcal20.14c. "
+        "For calendar dates, head their column date (cal BP)."
+    )
     raise InputError(row.roster.quote.problem("no calibration curve is named", remedy))
 
 

@@ -2,11 +2,9 @@
 
 import re
 
+from whenabouts.formats.tables.kinds import REFERRING
 from whenabouts.formats.tables.layout import Layout
-from whenabouts.formats.tables.record import column_cells
 from whenabouts.formats.tables.sheets import Sheet
-
-_REFERRING = ("a", "b", "from", "to", "younger", "older", "after", "context", "layer")
 
 
 def choose_names(tables: list[tuple[Sheet, Layout]]) -> None:
@@ -17,13 +15,13 @@ def choose_names(tables: list[tuple[Sheet, Layout]]) -> None:
     used = {
         part.strip()
         for sheet, layout in tables
-        for role in layout.columns.keys() & _REFERRING
-        for cell in column_cells(sheet, layout.columns[role])
+        for role in layout.columns.keys() & REFERRING
+        for cell in sheet.cells(layout.columns[role])
         for part in (cell, *re.split("[,;|]", cell), *cell.split())
     } - {""}
     for sheet, columns in undecided:
         role = "task" if "task" in columns else "name"
-        ids, names = column_cells(sheet, columns[role]), column_cells(sheet, columns["label"])
+        ids, names = sheet.cells(columns[role]), sheet.cells(columns["label"])
         lead = len(used.intersection(names)) - len(used.intersection(ids))
         numbered = sheet.column("id") == columns[role] and all(map(str.isdecimal, ids))
         if all(names) and len(set(names)) == len(names) and (lead > 0 or (numbered and not lead)):

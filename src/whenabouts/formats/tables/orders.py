@@ -11,6 +11,11 @@ from whenabouts.model.claims import Vote
 from whenabouts.model.conditions import Relation
 from whenabouts.model.relations import ANY, BIT, MASKS
 
+_OF_CONTEXTS = {
+    **dict.fromkeys(("above", "cut_by", "filled_by"), "before"),
+    **dict.fromkeys(("below", "cuts", "fills"), "after"),
+    "equal": "equals",
+}
 _ROUNDING = Fraction(2, 100)  # how far the rounded shares of a vote may be from adding up to 1
 
 
@@ -21,7 +26,7 @@ def pairs(row: Record) -> None:
             remedy = f"Use TimeML's labels or these: {', '.join(MASKS)}."
             raise Unusable(f"unknown relation {row.text('relation')!r}", remedy)
         mask |= scheme[label]
-    row.say(_related(row, row.needed("a"), mask, row.needed("b")), certain=mask == ANY)
+    row.say(related(row, row.needed("a"), mask, row.needed("b")), certain=mask == ANY)
 
 
 def votes(row: Record) -> None:
@@ -41,25 +46,25 @@ def votes(row: Record) -> None:
     if sum(shares) == ANY:  # none is unlisted, so all share the rest, as under the uniform prior
         rest = Fraction(1 - sum(shares.values()), ANY.bit_count())
         shares = {mask: share + rest * mask.bit_count() for mask, share in shares.items()}
-    pair = _related(row, row.needed("a"), sum(shares) or ANY, row.needed("b"))
+    pair = related(row, row.needed("a"), sum(shares) or ANY, row.needed("b"))
     row.say(Vote(pair.a, tuple(shares.items()), pair.b) if shares else pair)
 
 
 def strata(row: Record) -> None:
-    row.say(_related(row, row.needed("older"), BIT["before"], row.needed("younger")))
+    row.say(related(row, row.needed("older"), BIT["before"], row.needed("younger")))
 
 
 def contexts(row: Record) -> None:
     context = row.thing("context")
-    for role, relation in (("above", "before"), ("below", "after"), ("equal", "equals")):
+    for role, relation in _OF_CONTEXTS.items():
         for other in row.listed(role):
             if other not in row.table.names:
                 remedy = "Check the name, and put commas between several."
                 row.warn(f"the context {other} has no row of its own", remedy)
-            row.say(_related(row, context, BIT[relation], other), "context", role, item=other)
+            row.say(related(row, context, BIT[relation], other), "context", role, item=other)
 
 
-def _related(row: Record, a: str, mask: int, b: str) -> Relation:
+def related(row: Record, a: str, mask: int, b: str) -> Relation:
     row.roster.relate(a, mask, b)
     return Relation(a, mask, b)
 

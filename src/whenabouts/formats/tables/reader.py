@@ -5,13 +5,16 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from whenabouts.errors import InputError, Problem, Unusable
-from whenabouts.formats.assembly import Assembly, collector_paused
+from whenabouts.formats.assembly import Assembly, Faults, collector_paused
+from whenabouts.formats.near_misses import respelled
 from whenabouts.formats.source import Source
 from whenabouts.formats.tables import events, measurements, orders, tasks
+from whenabouts.formats.tables.grids import cleaned
+from whenabouts.formats.tables.joining import joined
 from whenabouts.formats.tables.kinds import KNOWN_HEADERS
-from whenabouts.formats.tables.layout import check_mapping, layout_of, refusal
+from whenabouts.formats.tables.layout import check_mapping, layout_of, refusal, unread_columns
 from whenabouts.formats.tables.naming import choose_names
-from whenabouts.formats.tables.record import Record, Table, cleaned
+from whenabouts.formats.tables.record import Record, Table
 from whenabouts.formats.tables.sheets import Sheet, header_key, read_sheets, records_sheet
 from whenabouts.model.model import Model
 
@@ -54,7 +57,7 @@ def _by_role(columns: Mapping[str, str]) -> dict[str, str]:
 
 def _models(source: str, sheets: list[Sheet], columns: Mapping[str, str]) -> list[Model]:
     check_mapping(sheets, mapped := _by_role(columns))
-    layouts = [(sheet, layout_of(sheet, mapped)) for sheet in sheets]
+    layouts = [(sheet, layout_of(sheet, mapped)) for sheet in map(joined, sheets)]
     usable = [(sheet, layout) for sheet, layout in layouts if not layout.missing]
     if all(layout.kind == "things" for _, layout in usable):
         raise InputError(refusal(*pair) for pair in layouts)
@@ -66,28 +69,36 @@ def _models(source: str, sheets: list[Sheet], columns: Mapping[str, str]) -> lis
     if not mapped.keys() & {"name", "task", "label"}:
         choose_names(usable)
     documents: dict[str, Assembly] = defaultdict(Assembly)
-    faults = Assembly()
+    faults = Faults()
+    notes: list[Problem] = []
     with collector_paused():
         for sheet, layout in sorted(
             usable, key=lambda pair: list(_ROW_READERS).index(pair[1].kind)
         ):
-            _read_rows(Table(sheet, layout, mapped.get("curve")), layout.kind, documents, faults)
-        faults.finished(source)
+            table = Table(sheet, layout, mapped.get("curve"))
+            _read_rows(table, layout.kind, documents, faults)
+            notes += unread_columns(sheet, table.others)
+        faults.raise_any()
         if not documents:
             raise InputError(Problem("has headers but no rows", "Add rows below them.", source))
-        notes = [warning for sheet in sheets for warning in sheet.warnings] + [
+        notes += [warning for sheet in sheets for warning in sheet.warnings] + [
             Problem("this sheet was left out, as its headers fit no known kind", file=sheet.file)
             for sheet, layout in layouts
             if layout.missing
         ]
         next(iter(documents.values())).warnings += notes
+        for assembly in documents.values():
+            for name, usual in respelled(entries := assembly.roster.entries):
+                cause = f"{name} and {usual} are taken for two different things"
+                remedy = "If they are one, spell them alike."
+                assembly.warnings.append(entries[name].quote.problem(cause, remedy))
         return [
             assembly.finished(f"{source}#{name}" if name else source)
             for name, assembly in documents.items()
         ]
 
 
-def _read_rows(table: Table, kind: str, documents: dict[str, Assembly], faults: Assembly) -> None:
+def _read_rows(table: Table, kind: str, documents: dict[str, Assembly], faults: Faults) -> None:
     column, read_row = table.columns.get("document"), _ROW_READERS[kind]
     for line, cells in table.sheet.rows():
         assembly = documents["" if column is None else cleaned(cells[column])]
@@ -97,4 +108,4 @@ def _read_rows(table: Table, kind: str, documents: dict[str, Assembly], faults: 
                 row.needed("document")
             read_row(row)
         except Unusable as fault:
-            faults.refuse([assembly.roster.quote.problem(fault.cause, fault.remedy)])
+            faults.add(assembly.roster.quote.problem(fault.cause, fault.remedy))

@@ -1,15 +1,16 @@
 """One row of a table, read by role, and the statements that it makes."""
 
 import re
-import unicodedata
 from fractions import Fraction
 from functools import cached_property
 
-from whenabouts.errors import Unusable
+from whenabouts.errors import Unusable, did_you_mean
 from whenabouts.formats.assembly import Assembly
 from whenabouts.formats.tables.cells import Values, is_blank
+from whenabouts.formats.tables.grids import cleaned
+from whenabouts.formats.tables.kinds import REFERRING
 from whenabouts.formats.tables.layout import Layout
-from whenabouts.formats.tables.sheets import Sheet, header_key
+from whenabouts.formats.tables.sheets import UNITS, Sheet, header_key
 from whenabouts.model.claims import Claim
 from whenabouts.model.model import Kind, Thing
 from whenabouts.model.notation import parse_value
@@ -17,12 +18,11 @@ from whenabouts.model.statements import Quote, Statement
 from whenabouts.model.units import NANOSECONDS
 from whenabouts.model.values import Duration, Number, Value
 
-_NAMING = {"a", "b", "from", "to", "name", "task", "after", "sample", "layer", "label", "document"}
-_NAMING |= {"younger", "older", "relation", "curve"}
+_NAMING = REFERRING | {"name", "task", "sample", "label", "document", "relation", "curve"}
 _TIMED = ("date", "start", "end", "earliest", "latest")
-_GUARDED = ("'=", "'+", "'-", "'@")  # text kept from being taken for a formula
+_MEASURED = (*_TIMED, "duration", "value", "low", "high", "sd", "istic", "likely")
+_AND = re.compile(r"(?:^| )(?:and|&) ")
 _ERRORS = {"#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#N/A"}
-_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\u200b\ufeff]")
 
 
 class Table:
@@ -34,34 +34,37 @@ class Table:
         timed = [i for role, i in self.columns.items() if role.endswith(_TIMED)]
         self.times = Values(sheet, timed)
         self.placeholders: set[tuple[str, str]] = set()  # those already warned of
-        self.others = [i for i in range(len(sheet.headers)) if i not in self.columns.values()]
+        self.unit_columns = {
+            role: column
+            for role, i in self.columns.items()
+            if role.endswith(_MEASURED) and (column := self._unit_column(i)) is not None
+        }
+        used = {*self.columns.values(), *self.unit_columns.values()}
+        self.others = [i for i in range(len(sheet.headers)) if i not in used]
         self.units = {
             role: sheet.units[i]
             or (key if (key := header_key(sheet.headers[i])) in NANOSECONDS else "")
             for role, i in self.columns.items()
         }
 
+    def _unit_column(self, column: int) -> int | None:
+        """The one that gives this column's unit or era, row by row."""
+        stems = (self.sheet.headers[column], "")
+        for header in (f"{stem} {word}" for stem in stems for word in ("era", "unit", "units")):
+            found = self.sheet.column(header)
+            if found is not None and found not in self.columns.values():
+                cells = set(self.sheet.cells(found))
+                if any(header_key(cell) in UNITS for cell in cells):
+                    return found
+        return None
+
     def cells(self, role: str) -> list[str]:
-        return column_cells(self.sheet, self.columns[role])
+        return self.sheet.cells(self.columns[role])
 
     @cached_property
     def names(self) -> set[str]:
-        """Those of the tasks or contexts, which other rows refer to."""
-        return set(self.cells("task" if "task" in self.columns else "context"))
-
-
-def column_cells(sheet: Sheet, column: int) -> list[str]:
-    return [cleaned(cells[column]) for _, cells in sheet.rows()]
-
-
-def cleaned(cell: str) -> str:
-    if not (cell.isascii() and cell.isprintable()):
-        cell = " ".join(_UNSEEN.sub("", cell).split())
-        cell = unicodedata.normalize("NFKC" if cell.isdecimal() else "NFC", cell)
-    if (cell := cell.strip()).startswith(_GUARDED):
-        return cell[1:]
-    # Data frames write whole numbers like this in a column with gaps.
-    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
+        """Those of the rows' own things, which other rows refer to."""
+        return set(self.cells(*self.columns.keys() & {"task", "context", "name"}))
 
 
 class Record:
@@ -99,11 +102,15 @@ class Record:
 
     def value(self, role: str, text: str | None = None, is_time: bool = False) -> Value:
         """The cell, or `text` from it, with the unit or era that the header gives."""
-        text, unit = text or self.needed(role), self.table.units[role]
+        text, unit = text or self.needed(role), self.table.units[role] or self._own_unit(role)
+        if role.endswith("sd"):
+            text = re.sub(r"^(?:±|\+/?-) ?", "", text)
+        elif role == "duration":  # as a spreadsheet shows a length of time
+            text = re.sub(r"^(\d+):(\d\d):(\d\d(?:\.\d+)?)$", r"\1h\2m\3s", text)
         try:
             value = self.table.values.read(text)
             if is_time and not unit and isinstance(value, Number):
-                self._check_serial(role)
+                self.table.times.refuse_serials(self.header(role))
             if not unit or not isinstance(value, Number):
                 return value
             if unit in NANOSECONDS:
@@ -114,12 +121,13 @@ class Record:
                 f"{self.header(role)} {text[:80]}: {fault.cause}", fault.remedy
             ) from None
 
-    def _check_serial(self, role: str) -> None:
-        if self.table.times.like_serials:
-            raise Unusable(
-                "this is ambiguous: it may be a plain number, or a spreadsheet's code for a date",
-                f"Format the column as dates, or give it a unit: {self.header(role)} (days).",
-            )
+    def _own_unit(self, role: str) -> str:
+        column = self.table.unit_columns.get(role)
+        if column is None or is_blank(text := self.cells[column]):
+            return ""
+        if unit := UNITS.get(header_key(text)):
+            return unit
+        raise Unusable(f"{text} is not a unit of time or an era", "Write one such as days or BCE.")
 
     def _in_unit(self, number: Number, unit: str) -> Value:
         """The first unit seen becomes the model's, so that questions can use bare numbers."""
@@ -170,11 +178,23 @@ class Record:
         if text in names:
             return [text] if text else []
         parts = [] if is_blank(text) else [part.strip() for part in re.split(r"[,;|]", text)]
+        parts = [p for part in parts for p in ([part] if part in names else _AND.split(part))]
         spaced = (
             part.split() if names.issuperset(part.split()) and part not in names else [part]
             for part in parts
         )
         return list(dict.fromkeys(name for found in spaced for name in found if name))
+
+    def known(self, role: str, noun: str) -> list[str]:
+        """The names in a cell, each of which must have a row."""
+        for name in (listed := self.listed(role)):
+            if name not in self.table.names:
+                remedy = "Name rows of this table. Lags and dates go in other columns or sheets."
+                raise Unusable(
+                    f"there is no {noun} named {name}",
+                    did_you_mean(name, self.table.names) or remedy,
+                )
+        return listed
 
     def warn(self, cause: str, remedy: str) -> None:
         self.assembly.warnings.append(self.roster.quote.problem(cause, remedy))

@@ -30,6 +30,9 @@ def label_in_header(header: str) -> str | None:
 
 def labels_in(cell: str) -> list[str]:
     """`before or meets`, `before, meets`, `before|meets`."""
+    cell = re.sub(
+        r"(?i)^(?:is|was|happen(?:s|ed)|occur(?:s|red)|comes|came) (?!included)", "", cell
+    )
     if labels.normalised(cell) in _WORDS:
         return [labels.normalised(cell)]
     parts = re.split(r"(?i)\sor\s|[,;|/]", cell.strip("{}()"))

@@ -8,15 +8,16 @@ from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any
 
+from whenabouts import limits
 from whenabouts.errors import InputError, Problem
 from whenabouts.formats.source import Source
 from whenabouts.formats.tables import WORKBOOK_MARKS, grids
-from whenabouts.formats.tables.grids import Row
+from whenabouts.formats.tables.grids import Row, cleaned
 from whenabouts.model.units import SPELLINGS
 
 _TITLE_ROWS = 50
 _ERAS = {"bce": "BCE", "bc": "BC", "ce": "CE", "ad": "AD", "bp": "BP"}
-_UNITS = SPELLINGS | _ERAS | {"%": "%", "percent": "%"}
+UNITS = SPELLINGS | _ERAS | {"%": "%", "percent": "%", "utc": "UTC", "gmt": "UTC"}
 _UNIT_AT_END = re.compile(r"(.+?) (?:in |years (?=[bca][cepd]))?(?:cal )?(\S+)")
 _TOTALS = ("total", "totals", "grand total", "sum")
 
@@ -31,8 +32,8 @@ def header_key(header: str) -> str:
 def split_unit(header: str) -> tuple[str, str]:
     """The key without its unit or era, and that: `Duration (days)` gives `duration`, `days`."""
     found = _UNIT_AT_END.fullmatch(key := header_key(header))
-    if found and found[2] in _UNITS and (len(found[2]) > 1 or header.rstrip()[-1] in ")]%"):
-        return found[1], _UNITS[found[2]]
+    if found and found[2] in UNITS and (len(found[2]) > 1 or header.rstrip()[-1] in ")]%"):
+        return found[1], UNITS[found[2]]
     return key, ""
 
 
@@ -45,16 +46,20 @@ class Sheet:
     grid: Callable[[], Iterable[Row]]
     last_heading_line: int
     separator: str = ""  # empty unless it is delimited text
+    aliases: dict[str, int] = field(default_factory=dict)  # headers of columns joined to these
     warnings: dict[Problem, None] = field(default_factory=dict)  # filled while rows are read
 
     def column(self, *names: str) -> int | None:
         """The column with the first of these headers that there is, in any case, unit or not."""
         return next((self._keys[key] for key in map(header_key, names) if key in self._keys), None)
 
+    def cells(self, column: int) -> list[str]:
+        return [cleaned(cells[column]) for _, cells in self.rows()]
+
     @cached_property
     def _keys(self) -> dict[str, int]:
         last_first = reversed(list(enumerate(self.headers)))
-        return {key: i for i, header in last_first for key in _spellings(header)}
+        return self.aliases | {key: i for i, header in last_first for key in _spellings(header)}
 
     def rows(self) -> Iterator[Row]:
         """Rows with something in them, each as wide as the header. Cells are not stripped."""
@@ -95,7 +100,9 @@ def read_sheets(source: Source, known: Collection[str] = ()) -> list[Sheet]:
     """Each sheet that has anything in it. Headers that are `known` tell the header from titles."""
     known = {*map(header_key, [*known, *source.options.columns.values()])}
     if source.data.startswith(WORKBOOK_MARKS):
-        book = grids.workbook_rows(source)
+        from whenabouts.formats.tables.workbooks import workbook_rows
+
+        book = workbook_rows(source)
         prefix = {name: f"{source.name}#{name}" if len(book) > 1 else source.name for name in book}
         sheets = [_sheet(prefix[name], rows.__iter__, known) for name, rows in book.items()]
     else:
@@ -121,6 +128,9 @@ def _sheet(
     top = list(islice((row for row in grid() if "".join(row[1]).strip()), _TITLE_ROWS))
     if not top:
         return None
+    if any(len(cells) > limits.COLUMNS for _, cells in top):
+        cause = f"has more than {limits.COLUMNS:,} columns"
+        raise InputError(Problem(cause, "Give each record a row of its own.", file))
     usual = sorted(len(_filled(cells)) for _, cells in top)[len(top) // 2]
 
     def likeness(place: int) -> tuple[int, int]:
@@ -134,7 +144,7 @@ def _sheet(
     place = max(range(len(top)), key=likeness)
     (line, headers), (below, cells) = top[place], [*top, (0, [])][place + 1]
     units = [split_unit(header)[1] for header in headers]
-    stated = [_UNITS.get(key) if (key := header_key(cell)) else "" for cell in cells]
+    stated = [UNITS.get(key) if (key := header_key(cell)) else "" for cell in cells]
     worded = all(cell.strip() in "-–" or len(cell.strip()) > 1 for cell in cells)
     if cells and None not in stated and worded:
         units = [new or old for new, old in zip(stated + units[len(stated) :], units, strict=False)]

@@ -3,7 +3,6 @@
 import functools
 import re
 
-from whenabouts.errors import Unusable
 from whenabouts.formats.tables.cell_claims import cell_claim
 from whenabouts.formats.tables.record import Record, Table
 from whenabouts.model.claims import Extreme, Measured
@@ -19,9 +18,7 @@ def tasks(row: Record) -> None:
     name = row.thing("task", "instant" if row.text("task") in milestones else "event")
     if name not in milestones:
         _task_duration(row, name)
-    earlier = row.listed("after")
-    if unknown := [task for task in earlier if task not in row.table.names]:
-        raise Unusable(f"there is no task named {unknown[0]}", "Name tasks that have rows.")
+    earlier = row.known("after", "task")
     start = Point(name, "" if name in milestones else "start")
     ends = tuple(Point(task, "" if task in milestones else "end") for task in earlier)
     if len(ends) > 1:

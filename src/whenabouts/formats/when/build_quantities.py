@@ -59,7 +59,9 @@ class QuantityBuilder:
         raise Unusable("a name cannot be empty", "Write something between the quotes.")
 
     def path(self, word: str) -> str:
-        return lexer.unquoted(word)
+        if "\0" in (path := lexer.unquoted(word)):
+            raise Unusable("a file's name cannot hold a NUL character", "Type the name again.")
+        return path
 
     value = staticmethod(parse_value)
 

@@ -1,8 +1,6 @@
 """Why a line does not parse, in plain words."""
 
-from collections.abc import Iterable
-
-from whenabouts.errors import Unusable
+from whenabouts.errors import Unusable, did_you_mean
 from whenabouts.formats.when import words as lexer
 from whenabouts.formats.when.syntax import END, Stuck
 from whenabouts.model import relations
@@ -77,10 +75,11 @@ def _in_words(terminals: frozenset[str]) -> str:
 def _remedy(words: list[str], stuck: Stuck) -> str:
     before, word, after = ["", *words, ""][stuck.index : stuck.index + 3]
     keywords = [w for found in sorted(stuck.expected) for w in lexer.CLASSES.get(found, [found])]
-    if guess := _like(word + after if word == "." else word, filter(str.islower, keywords)):
+    meant = word + after if word == "." else word
+    if guess := did_you_mean(meant, filter(str.islower, keywords), "'"):
         return guess
     if stuck.index <= 2 and words[0].lower() not in _OPENERS.split():
-        guess = _like(words[0], _OPENERS.split())
+        guess = did_you_mean(words[0], _OPENERS.split(), "'")
     if word == "," and (before[-1:] + after[:1]).isdigit():
         return "Write numbers with a decimal point and no thousands marks."
     if "VALUE" in stuck.expected and after in (".duration", "-"):
@@ -88,10 +87,3 @@ def _remedy(words: list[str], stuck: Stuck) -> str:
     if "RELATION" in stuck.expected and word.isalpha():
         return guess or f"The relations are: {', '.join(relations.MASKS)}. {_QUOTES}"
     return guess or (_QUOTES if "PART" in stuck.expected and not before.isdigit() else "")
-
-
-def _like(word: str, keywords: Iterable[str]) -> str:
-    import difflib
-
-    found = difflib.get_close_matches(word[:40].lower(), list(keywords), n=1, cutoff=0.7)
-    return f"Did you mean '{found[0]}'?" if found else ""

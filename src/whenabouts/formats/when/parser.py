@@ -7,12 +7,12 @@ from typing import Any
 
 from whenabouts.errors import InputError, Problem, Unusable
 from whenabouts.formats.assembly import Assembly, collector_paused
+from whenabouts.formats.near_misses import near_misses, numerals_as_names
 from whenabouts.formats.roster import Roster
-from whenabouts.formats.source import ReadOptions, Source
+from whenabouts.formats.source import ReadOptions, Source, lines_of
 from whenabouts.formats.when.build_lines import Setting
 from whenabouts.formats.when.includes import Includes
 from whenabouts.formats.when.lines import LineReader
-from whenabouts.formats.when.near_misses import near_misses, numerals_as_names
 from whenabouts.formats.when.words import Typed
 from whenabouts.model.model import Model
 from whenabouts.model.priors import BirthDeath, Prior
@@ -22,14 +22,15 @@ from whenabouts.model.statements import Question, Quote, Statement
 def read(source: Source) -> list[Model]:
     model = parse(source.text, source.name, options=source.options)
     if not model.things and not model.statements:
-        raise source.error("is empty: it has no statements", "Write one a line, as in: a before b")
+        empty = Problem("has no statements", "Write one a line, as in: a before b", source.name)
+        model = replace(model, warnings=(*model.warnings, empty))
     return [model]
 
 
 def recognises(source: Source) -> bool:
     """Whether a fair part of the first lines are in the language, but for a slip or so."""
     reader, verdicts = LineReader(Roster()), []
-    lines = (line for line in _lines(source.text[:20_000]) if line.strip()[:1] not in ("", "#"))
+    lines = (line for line in lines_of(source.text[:20_000]) if line.strip()[:1] not in ("", "#"))
     for line in islice(lines, 50):
         try:
             reader.read(line, source.name, 0)
@@ -87,7 +88,7 @@ class _Script:
 
     def read(self, text: str, file: str) -> None:
         statements, read = self.assembly.statements, self.reader.read
-        for number, line in enumerate(_lines(text), 1):
+        for number, line in enumerate(lines_of(text.removeprefix("\ufeff")), 1):
             try:
                 said = read(line, file, number)
                 if type(said) is Statement:
@@ -95,7 +96,7 @@ class _Script:
                 elif said is not None:
                     self._take(said)
             except InputError as fault:
-                self.assembly.refuse(fault.problems)
+                self.assembly.faults.add(*fault.problems)
 
     def _take(self, said: Any) -> None:
         quote = self.reader.roster.quote
@@ -135,7 +136,7 @@ class _Script:
         for name, _, _ in prior.own_rates if isinstance(prior, BirthDeath) else ():
             if isinstance(quote, Typed) and name not in self.assembly.roster.entries:
                 cause = f"no statement mentions {name}"
-                self.assembly.refuse([quote.problem(cause, "Check its spelling, or declare it.")])
+                self.assembly.faults.add(quote.problem(cause, "Check its spelling, or declare it."))
 
     def _read_again(self, waiting: Iterable[tuple[int, Quote]]) -> list[tuple[int, Quote]]:
         still_waiting = []
@@ -146,9 +147,5 @@ class _Script:
                 if isinstance(said, Quote):
                     still_waiting.append((place, quote))
             except InputError as fault:
-                self.assembly.refuse(fault.problems)
+                self.assembly.faults.add(*fault.problems)
         return still_waiting
-
-
-def _lines(text: str) -> list[str]:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -1,6 +1,5 @@
 """Each rule's outcome in each recorded case, and how unusual that makes the case."""
 
-import difflib
 import math
 from collections.abc import Iterator
 from fractions import Fraction
@@ -22,7 +21,7 @@ from whenabouts.answers.chronicles import (
 )
 from whenabouts.engines.trends.chronicles.comparisons import Comparisons, Flags
 from whenabouts.engines.trends.chronicles.steps import Steps, joined
-from whenabouts.errors import InputError, Problem, Unusable
+from whenabouts.errors import InputError, Problem, Unusable, did_you_mean
 from whenabouts.model import conditions as c
 from whenabouts.model.event_log import EventLog
 from whenabouts.model.model import Model
@@ -89,11 +88,8 @@ class _Judge:
             )
         for name in _names(claim):
             if name not in self._log.activities:
-                near = difflib.get_close_matches(name, self._log.activities, 1)
-                known = ", ".join(self._log.activities[:12])
-                remedy = (
-                    f'Did you mean "{near[0]}"?' if near else f"Its activities include {known}."
-                )
+                known = f"Its activities include {', '.join(self._log.activities[:12])}."
+                remedy = did_you_mean(name, self._log.activities, '"') or known
                 raise Unusable(f'the log has no activity "{name}"', remedy)
         root = logic.normal(claim)
         absent = np.zeros(len(self._log.cases), bool)

@@ -1,8 +1,9 @@
 """Warnings about names that are used once and look like slips."""
 
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from whenabouts.errors import Problem
 from whenabouts.formats.roster import Entry
@@ -41,6 +42,15 @@ def near_misses(entries: Mapping[str, Entry]) -> Iterator[Problem]:
             f"{name} is used only once, and is very like {meant[name]}",
             f"Did you mean {meant[name]}? If not, declare {name}.",
         )
+
+
+def respelled(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each name that differs from an earlier one only in case, width or a final stop; and that."""
+    first: dict[str, str] = {}
+    for name in names:
+        usual = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if usual != name:
+            yield name, usual
 
 
 def numerals_as_names(
