@@ -30,7 +30,7 @@ def test_a_doubted_model(report, models):
     result, page = report(models / "awkward.when")
     assert result.exit_code == 1
     assert "1 requirement is not met" in page["verdict"]
-    assert '70%: "$x_1$" before flood line 2 70.0%' in page["Doubted statements"]
+    assert '70%: "$x_1$" before flood line 2 70%' in page["Doubted statements"]
     assert "rises, then falls" in page["Trends"]
     assert "Breaks" in page["Likeliest timelines"]
 

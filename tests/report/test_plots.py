@@ -84,7 +84,7 @@ def test_shapes_are_those_of_a_lifetime_that_has_them(run, tmp_path):
 
 def test_calibration_sets_observed_against_predicted():
     bins = (Bin(0, 0.5, 4, 0.2, 0.25), Bin(0.5, 1, 5, 0.9, 0.8))
-    skill = SimpleNamespace(name="mine", calibration_error=0.05, bins=bins)
+    skill = SimpleNamespace(name="mine", directed_calibration_error=0.05, bins=bins)
     ax = pictures.calibration(SimpleNamespace(skills=[skill] * 3))
     assert ax.containers[0][0].get_xydata().tolist() == [[0.2, 0.25], [0.9, 0.8]]
 

@@ -51,8 +51,9 @@ def lane_paths(chart: Chart, lane: Lane) -> dict[str, str]:
         y = lines[mark.part]
         if mark.density:
             places, heights = mark.density
+            xs = np.interp(places, (chart.low, chart.high), (0, WIDTH)).tolist()
             tops = (y - DENSITY_HEIGHTS[mark.part] * heights).tolist()
-            line = " ".join(f"{x(p)},{top:.1f}" for p, top in zip(places, tops, strict=True))
+            line = " ".join(map("{:.1f},{:.1f}".format, xs, tops))
             paths[f"density {mark.part}"] = f"M{x(places[0])},{y} {line}V{y}z"
         for low, high in mark.hard:
             paths["hard" if math.isfinite(high - low) else "open"] += f"M{x(low)},{y}H{x(high)}"

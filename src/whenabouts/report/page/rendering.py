@@ -40,6 +40,7 @@ def templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # folding constants takes longer than it saves
         extensions=["jinja2.ext.do"],
     )
     environment.globals.update(

@@ -20,11 +20,12 @@ def calibration(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
         said, seen = [b.predicted for b in skill.bins], [b.observed for b in skill.bins]
         errors = [(b.observed * (1 - b.observed) / b.pairs) ** 0.5 for b in skill.bins]
         drawn = ax.errorbar(said, seen, errors, color=colour, marker=marker, markersize=4, lw=1)
-        keys[f"{shortened(skill.name)}: off by {skill.calibration_error:.1%} on average"] = drawn[0]
+        off = skill.directed_calibration_error
+        keys[f"{shortened(skill.name)}: off by {off:.1%} on average"] = drawn[0]
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect=1)
     for side in (ax.xaxis, ax.yaxis):
         side.set_major_formatter(PercentFormatter(1))
-    ax.set_xlabel("predicted chance that the first starts earlier", **literal())
+    ax.set_xlabel("predicted chance that what is told first starts first", **literal())
     ax.set_ylabel("how often it did", **literal())
     legend(ax, keys, columns=1)
     return ax
