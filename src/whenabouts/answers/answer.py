@@ -19,7 +19,7 @@ class Reason:
     quotes: tuple[Quote, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Answer(Displayed):
     """A condition gets `p`, a quantity `summary`, a trend `trend`; none if nothing pins it down."""
 
@@ -31,13 +31,16 @@ class Answer(Displayed):
     hazard: str | None = None  # with `shape of`, where `trend` is the density's shape
     why: tuple[Reason, ...] = ()
     note: str = ""
-    axis: Axis | None = field(default=None, compare=False, repr=False)  # on which `summary` lies
+    axis: Axis | None = field(default=None, compare=False)  # on which `summary` lies
 
     @property
     def margin(self) -> Probability | None:
         """For a requirement: by how much it holds or, if negative, fails."""
         required = self.question.required
         return None if required is None or self.p is None else self.p - required
+
+    def __repr__(self) -> str:
+        return f"<Answer {self}>"
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,11 @@ from whenabouts.cli import options
 def command(
     path: str, questions: tuple[str, ...], prior: str | None, common: options.Common, **rest: Any
 ) -> None:
-    """Answer questions, such as "a before b" or "a.end"."""
+    """Answer questions, such as "a before b" or "a.end".
+
+    A condition gets its probability, and a time or a length its distribution and hard bounds.
+    The file's own questions are left out.
+    """
     from whenabouts.api.priors import read_prior
     from whenabouts.api.solving import answer_questions
     from whenabouts.cli.running import run

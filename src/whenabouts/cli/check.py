@@ -9,7 +9,7 @@ from whenabouts.cli import options
 
 @click.command("check")
 @options.paths
-@click.option("--why", is_flag=True, help="Search for a minimal conflict however hard that is.")
+@click.option("--why", is_flag=True, help="Search for minimal conflicts however hard that is.")
 @options.alpha
 @options.common
 def command(paths: tuple[str, ...], why: bool, alpha: float, common: options.Common) -> None:

@@ -3,8 +3,7 @@
 import click
 
 from whenabouts.cli import options
-from whenabouts.cli.terminal import Progress, complain, say
-from whenabouts.cli.trend import plain_options
+from whenabouts.cli.terminal import Progress, say, warn
 
 SHOWN = 10
 
@@ -12,15 +11,18 @@ SHOWN = 10
 @click.command("chronicles")
 @click.argument("rules")
 @click.argument("log")
-@click.option("--top", type=click.IntRange(0), help=f"Cases to show; {SHOWN}, or in JSON all.")
+@click.option(
+    "--top", type=click.IntRange(0), metavar="K", help=f"Cases to show; {SHOWN}, or in JSON all."
+)
 @click.option("--all", "everything", is_flag=True, help="Show every unusual case.")
 @options.column
-@plain_options
+@options.bare
 def command(
     rules: str, log: str, top: int | None, everything: bool, columns: dict[str, str], as_json: bool
 ) -> None:
-    """Run the RULES in a .when file over each case of a LOG: a table of case, activity and times.
+    """Check rules against each case of an event log.
 
+    RULES is a .when file, and LOG a table of case, activity and times.
     The roles for --column are case, activity, time, start, end and lifecycle.
     """
     from whenabouts.api.trends import chronicles
@@ -30,8 +32,7 @@ def command(
 
     with Progress():
         found = chronicles(rules, log, columns=columns)
-    for warning in found.warnings:
-        complain(f"warning: {warning}")
+    warn(found.warnings)
     if as_json:
         say(encoded(chronicles_json(found, None if everything else top)))
     else:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from whenabouts.cli import options
-from whenabouts.cli.terminal import complain, say
+from whenabouts.cli.terminal import complain, say, warn
 from whenabouts.errors import InputError, Undecided
 
 
@@ -28,7 +28,7 @@ from whenabouts.errors import InputError, Undecided
 @click.option("--closure", is_flag=True, help="Add every relation that follows.")
 @click.option("--reduce", is_flag=True, help="Leave out the statements that follow from others.")
 @options.force
-@options.common
+@options.serial
 def command(
     paths: tuple[str, ...],
     output: str,
@@ -38,7 +38,7 @@ def command(
     force: bool,
     common: options.Common,
 ) -> None:
-    """Write a model in another format, or its closure or reduction."""
+    """Write a model in another format, closed or reduced."""
     from whenabouts.api.loading import documents, files_in, opened
     from whenabouts.api.outputs import Outputs
     from whenabouts.api.saving import Inconsistent, reshaped
@@ -51,8 +51,7 @@ def command(
         result: dict[str, object] = {"source": file}
         try:
             read = documents(*opened(file, common.reading))
-            for warning in (warning for model in read for warning in model.warnings):
-                complain(f"warning: {warning}")
+            warn(warning for model in read for warning in model.warnings)
             models = [reshaped(model, suffix, closure, reduce, common.timeout) for model in read]
             written = list(outputs.write(models))
         except (InputError, Undecided) as fault:

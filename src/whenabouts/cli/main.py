@@ -61,10 +61,14 @@ class _Notices(logging.Handler):
         complain(record.getMessage())
 
 
-@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(whenabouts.__version__, prog_name="whenabouts")
 def main() -> None:
     """Reason about uncertain time: when things happened, in what order, and what conflicts.
+
+    Start with `whenabouts solve FILE`. `whenabouts COMMAND --help` lists a command's options.
 
     Exit status: 0 all is well; 1 statements conflict, measurements disagree or a requirement
     fails; 2 bad input or usage; 3 no trustworthy answer within the limits.

@@ -3,7 +3,7 @@
 import click
 
 from whenabouts.cli import options
-from whenabouts.cli.terminal import complain, say
+from whenabouts.cli.terminal import say, warn
 
 
 @click.command("paths")
@@ -11,22 +11,29 @@ from whenabouts.cli.terminal import complain, say
 @click.argument("a")
 @click.argument("b", required=False)
 @click.option(
-    "--limit", type=click.IntRange(1, 1000), default=50, show_default=True, help="The most paths."
+    "--limit",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    default=50,
+    show_default=True,
+    help="The most paths to follow.",
 )
 @options.alpha
-@options.common
+@options.serial
 def command(
     path: str, a: str, b: str | None, limit: int, alpha: float, common: options.Common
 ) -> None:
-    """Show what each chain of measurements says of B - A, or of the time A."""
+    """Show what each chain of measurements says of a time.
+
+    That is the time A or, with two names, the difference B - A.
+    """
     from whenabouts.api.loading import one_model
     from whenabouts.api.paths import paths
     from whenabouts.report.json_paths import paths_line
     from whenabouts.report.text.paths import paths_text
 
     model = one_model(path, common.reading)
-    for warning in model.warnings:
-        complain(f"warning: {warning}")
+    warn(model.warnings)
     found = paths(model, a, b, limit=limit, alpha=alpha, seed=common.seed, timeout=common.timeout)
     say(paths_line(found) if common.as_json else paths_text(found))
     click.get_current_context().exit(found.exit_status)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.command("repair")
 @options.paths
 @click.option("--output", "-o", metavar="OUT", help="Write what is left to this file or folder.")
-@click.option("--why", is_flag=True, help="Find each conflict, however long that takes.")
+@click.option("--why", is_flag=True, help="Search for minimal conflicts however hard that is.")
 @options.force
 @options.alpha
 @options.common
@@ -31,7 +31,10 @@ def command(
     alpha: float,
     common: options.Common,
 ) -> None:
-    """Find the fewest statements to drop, or the least believed, so that the rest can hold."""
+    """Find the cheapest statements to drop.
+
+    They are the fewest, or the least believed, without which the rest can all hold.
+    """
     from whenabouts.api.repairing import repair
     from whenabouts.cli.running import run
 

@@ -13,8 +13,8 @@ from whenabouts.api.loading import files_in
 from whenabouts.cli.options import Common
 from whenabouts.cli.terminal import Progress, say
 from whenabouts.report.json_lines import json_line
-from whenabouts.report.text.phrases import counted
-from whenabouts.report.text.solution import solution_text
+from whenabouts.report.text.phrases import counted, wrapped
+from whenabouts.report.text.solution import footnotes, solution_text
 
 WARNINGS_SHOWN = 20
 
@@ -24,6 +24,7 @@ class Printed(NamedTuple):
     complaints: str
     status: str
     exit_status: int
+    footnotes: tuple[str, ...]
     solution: Solution | None  # only where it is wanted afterwards, as it can be large
 
 
@@ -44,6 +45,7 @@ def run(
     task, workers = Task(job, finish, common.resume), Workers(common.jobs, common.scheduler)
     statuses: Counter[str] = Counter()
     highest, solutions = 0, []
+    notes: dict[str, None] = {}
     with Progress(len(files)) as progress:
         for results in results_by_file(files, task, workers, common.reading):
             for result in results:
@@ -53,6 +55,7 @@ def run(
                 for piece in stream(kept, result.output) if stream and kept else [result.output]:
                     say(piece)
                 statuses[result.status] += 1
+                notes |= dict.fromkeys(result.footnotes)
                 highest = max(highest, result.exit_status)
                 solutions += [kept] if kept and afterwards else []
             progress.advance()
@@ -61,6 +64,7 @@ def run(
     if statuses.total() > 1 and not common.as_json:
         tally = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
         say(f"\n{counted(statuses.total(), 'document')}: {tally}.\n")
+        say("".join(f"{line}\n" for line in wrapped(notes)))
     click.get_current_context().exit(highest)
 
 
@@ -79,5 +83,6 @@ def _printed(as_json: bool, several: bool, keep: bool, solution: Solution) -> Pr
         "".join(f"{line}\n" for line in complaints),
         solution.status,
         solution.exit_status,
+        footnotes(solution) if several else (),
         solution if keep else None,
     )

@@ -37,7 +37,10 @@ def command(
     common: options.Common,
     **rest: Any,
 ) -> None:
-    """Give the verdict, times, relation probabilities, doubts and answers."""
+    """Give the verdict, answers, times and relations.
+
+    Each PATH is a file in any supported format, a folder of them, or - for standard input.
+    """
     from whenabouts.api.loading import files_in
     from whenabouts.api.priors import read_prior
     from whenabouts.api.solving import solve

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections.abc import Iterable
 from types import TracebackType
 from typing import Any
 
@@ -30,6 +31,11 @@ def say(content: str | bytes, error: bool = False) -> None:
 
 def complain(message: str) -> None:
     say(message + "\n", error=True)
+
+
+def warn(warnings: Iterable[object]) -> None:
+    for warning in warnings:
+        complain(f"warning: {warning}")
 
 
 class Progress:

@@ -48,7 +48,10 @@ def command(
     common: options.Common,
     **scope: Any,
 ) -> None:
-    """Say how many timelines are consistent with the statements, and which."""
+    """Count and list the timelines that the statements allow.
+
+    A timeline is an order of all starts and ends, with ties. The model must have no numbers.
+    """
     from whenabouts.api.priors import read_prior
     from whenabouts.api.timelines import free_model, timelines
     from whenabouts.cli.running import run

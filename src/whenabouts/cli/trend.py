@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from whenabouts.cli import options
-from whenabouts.cli.terminal import complain, say
+from whenabouts.cli.terminal import say, warn
 
 
 @click.group("trend")
@@ -18,13 +18,6 @@ def command() -> None:
     A shape is a string of i (increases), d (decreases), c (is constant) and ? (unknown), such as
     di. Its letters may carry intervals: "i[0,5]d[5,inf]".
     """
-
-
-def plain_options(function: Callable[..., None]) -> Callable[..., None]:
-    """`--json`, and two that scripts pass to every command, though nothing here depends on them."""
-    for name in ("--seed", "--jobs"):
-        function = click.option(name, type=int, hidden=True, expose_value=False)(function)
-    return options.as_json(function)
 
 
 def _answering(name: str) -> Callable[[Callable[..., Any]], click.Command]:
@@ -38,13 +31,12 @@ def _answering(name: str) -> Callable[[Callable[..., Any]], click.Command]:
             from whenabouts.report.text.trends import trend_lines
 
             found = answer(import_module("whenabouts.api.trends"), **given)
-            for warning in getattr(found, "warnings", ()):
-                complain(f"warning: {warning}")
+            warn(getattr(found, "warnings", ()))
             say(encoded(trend_json(found)) if as_json else "\n".join(trend_lines(found)) + "\n")
             possible = getattr(found, "compatible", True) and getattr(found, "consistent", True)
             click.get_current_context().exit(not possible)
 
-        return command.command(name)(plain_options(printed))
+        return command.command(name)(options.bare(printed))
 
     return register
 
@@ -53,16 +45,25 @@ _shapes = click.argument("shapes", nargs=-1, required=True, metavar="SHAPE...")
 
 
 @_answering("compatible")
-@click.option("--hazard", required=True, metavar="SHAPE")
-@click.option("--density", required=True, metavar="SHAPE")
+@click.option("--hazard", required=True, metavar="SHAPE", help="Such as di.")
+@click.option("--density", required=True, metavar="SHAPE", help="Such as did.")
 def _compatible(trends: Any, hazard: str, density: str) -> Any:
-    """Say whether one lifetime can have both shapes: an example, or why not."""
+    """Say whether one lifetime can have both shapes.
+
+    The answer is an example or, with exit status 1, the reason why there is none.
+    """
     return trends.compatible(hazard, density)
 
 
 @_answering("lifetimes")
 @click.argument("file")
-@click.option("--alpha", default=0.05, help="The chance of reporting a rise or fall that is none.")
+@click.option(
+    "--alpha",
+    default=0.05,
+    metavar="LEVEL",
+    show_default=True,
+    help="The chance of reporting a rise or fall that is none.",
+)
 @options.column
 def _lifetimes(trends: Any, file: str, alpha: float, columns: dict[str, str]) -> Any:
     """Read the hazard's shape from a table of lifetimes.
@@ -109,7 +110,7 @@ def _bayes(trends: Any, **directions: str) -> Any:
 @click.argument("delay")
 @click.option("--log-concave", is_flag=True, help="One of the two is known to be.")
 def _convolve(trends: Any, cause: str, delay: str, log_concave: bool) -> Any:
-    """Give the shape and support of a CAUSE's time plus a DELAY.
+    """Give the shape of a CAUSE's time plus a DELAY.
 
     Each is a shape, or steps with their heights, such as "5[0,1]1[1,3]".
     """
@@ -121,26 +122,29 @@ def _convolve(trends: Any, cause: str, delay: str, log_concave: bool) -> Any:
 @click.option("--error", default="0.01", show_default=True, help="The probability to lose.")
 @click.option("--mean", metavar="NUMBER", help="Of a density that is known only by its shape.")
 def _tail(trends: Any, density: str, error: str, mean: str | None) -> Any:
-    """Say where a DENSITY can be cut: a shape, or one such as "gamma(3, 2)"."""
+    """Say where a DENSITY's tail can be cut.
+
+    DENSITY is a shape, or one such as "gamma(3, 2)".
+    """
     return trends.tail(density, error, mean)
 
 
 @_answering("bounds")
 @click.argument("shape")
 @click.option("--support", nargs=2, metavar="LOW HIGH", help="Unless the shape has intervals.")
-@click.option("--above", default="-inf", metavar="NUMBER")
-@click.option("--below", default="inf", metavar="NUMBER")
+@click.option("--above", default="-inf", metavar="NUMBER", help="Where the range starts.")
+@click.option("--below", default="inf", metavar="NUMBER", help="Where it ends.")
 def _bounds(trends: Any, shape: str, support: tuple[str, str] | None, **limits: str) -> Any:
-    """Bound the probability of a range, given only the density's SHAPE."""
+    """Bound a range's probability from the density's SHAPE."""
     return trends.bounds(shape, support, **limits)
 
 
 @_answering("persistence")
 @click.option("--gain", "-a", default="0", metavar="P", help="Of turning true in a step, if false.")
 @click.option("--loss", "-b", default="0", metavar="P", help="Of turning false in a step, if true.")
-@click.option("--steps", "-n", default=1, show_default=True)
+@click.option("--steps", "-n", default=1, metavar="N", show_default=True, help="How far to look.")
 @click.option("--start", default="1", metavar="P", show_default=True, help="Of being true now.")
 @click.option("--error", default="0.01", show_default=True, help="How near counts as settled.")
 def _persistence(trends: Any, **given: Any) -> Any:
-    """Follow a fluent that may flip at each step: persistence, absorption and convergence."""
+    """Follow a fact that may turn true or false at each step."""
     return trends.persistence(**given)

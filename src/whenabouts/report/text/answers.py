@@ -3,22 +3,32 @@
 from whenabouts.answers.answer import Answer
 from whenabouts.answers.solution import Solution
 from whenabouts.model.axis import Axis
-from whenabouts.report.text.phrases import and_more, chance, columns, percent, place, quoted
+from whenabouts.report.text.phrases import (
+    WIDTH,
+    and_more,
+    chance,
+    columns,
+    percent,
+    place,
+    quoted,
+    wrapped,
+)
 
 DOUBTED_SHOWN = 20
 
 
 def answer_lines(solution: Solution) -> list[str]:
     answers = solution.answers
-    rows = columns([(a.question.text, answer_text(a, solution.axis)) for a in answers])
+    asked = columns([(answer.question.text, "?") for answer in answers])
     lines = ["Answers"] if answers else []
-    for answer, row in zip(answers, rows, strict=True):
-        lines += [row, f"    {answer.note}"] if answer.note else [row]
+    for answer, row in zip(answers, asked, strict=True):
+        start, text = row.removesuffix("?"), answer_text(answer, solution.axis)
+        first, *rest = text.split("; ") if len(start + text) > WIDTH else [text]
+        lines += [start + first, *(" " * len(start) + part for part in rest)]
+        lines += wrapped([answer.note], indent=4)
         for reason in answer.why:
             because = "because:" if reason.quotes else "whatever is stated."
-            lines.append(
-                f"    {reason.conclusion.capitalize()[0]}{reason.conclusion[1:]}, {because}"
-            )
+            lines.append(f"    {reason.conclusion[:1].upper()}{reason.conclusion[1:]}, {because}")
             lines += quoted(reason.quotes, solution.source, indent=6)
     return lines
 

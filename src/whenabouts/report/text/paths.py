@@ -3,7 +3,7 @@
 from whenabouts.answers.paths import Estimate, Paths, Route
 from whenabouts.model.axis import Axis
 from whenabouts.report.text import agreement, verdict
-from whenabouts.report.text.phrases import and_more, columns, counted
+from whenabouts.report.text.phrases import and_more, blocks, columns, counted, wrapped
 from whenabouts.report.text.solution import solution_text
 from whenabouts.report.text.times import summary_text, value_text
 
@@ -40,9 +40,9 @@ def paths_text(paths: Paths) -> str:
         ],
         columns(rows, indent=0) + overlap,
         agreement.lines(solution),
-        list(solution.notes),
+        wrapped(solution.notes),
     ]
-    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+    return blocks(sections)
 
 
 def _way(route: Route) -> tuple[str, str]:

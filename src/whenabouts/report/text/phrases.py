@@ -1,5 +1,6 @@
 """Small pieces that every part of the terminal output words in the same way."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import zip_longest
@@ -7,16 +8,22 @@ from itertools import zip_longest
 from whenabouts.answers.answer import Probability
 from whenabouts.model.statements import Quote
 
+WIDTH = 100
+
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def percent(p: Probability) -> str:
+def percent(p: Probability, sampled: bool = False) -> str:
     """Only what is certain reads 100%, and only what is impossible 0%."""
-    if p in (0, 1):
-        return f"{int(p):.0%}"
-    return "<0.1%" if p < 0.001 else ">99.9%" if p > 0.999 else f"{float(p):.1%}"
+    if p in (0, 1) or (isinstance(p, Fraction) and 100 % p.denominator == 0):
+        return f"{float(p):.0%}"
+    nearer = min(p, 1 - p)
+    places = 2 if nearer < 0.0999 and not sampled else 1
+    if nearer < (least := 10 ** -(places + 2)):
+        return f"<{least:.{places}%}" if p < 0.5 else f">{1 - least:.{places}%}"
+    return f"{float(p):.{places}%}"
 
 
 def chance(p: Probability, error: float) -> str:
@@ -25,8 +32,9 @@ def chance(p: Probability, error: float) -> str:
         return f"{percent(p)} ({'certain' if p else 'impossible'})"
     if error:
         return f"{percent(p)} ± {max(error, 0.0001):.2%}"
-    short = isinstance(p, Fraction) and p.denominator < 10**6
-    return f"{percent(p)} (exactly {p})" if short else f"{percent(p)} (exact)"
+    if isinstance(p, Fraction) and p.denominator < 10**6:
+        return f"{percent(p)} (exactly {p})"
+    return f"{percent(p)} (exact" + (f": {float(p):.3g})" if 1e-300 < p < 0.001 else ")")
 
 
 def place(quote: Quote, source: str) -> str:
@@ -43,6 +51,18 @@ def columns(rows: Sequence[Sequence[str]], indent: int = 2) -> list[str]:
     """Rows with their cells lined up."""
     widths = [min(60, max(map(len, column))) for column in zip_longest(*rows, fillvalue="")]
     return [(" " * indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+
+
+def wrapped(paragraphs: Iterable[str], indent: int = 0) -> list[str]:
+    wrapper = textwrap.TextWrapper(
+        WIDTH, " " * indent, " " * indent, break_long_words=False, break_on_hyphens=False
+    )
+    return [line for paragraph in paragraphs for line in wrapper.wrap(paragraph)]
+
+
+def blocks(sections: Iterable[Sequence[str]]) -> str:
+    """The sections that have any lines, with an empty line between them."""
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
 
 def and_more(total: int, shown: int, noun: str) -> list[str]:

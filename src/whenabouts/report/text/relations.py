@@ -4,10 +4,13 @@ import numpy as np
 
 from whenabouts.answers.relations import RelationTable
 from whenabouts.model.model import Model
-from whenabouts.report.text.phrases import and_more, columns, counted, percent
+from whenabouts.report.layout.style import shortened
+from whenabouts.report.text.phrases import WIDTH, and_more, columns, counted, percent
 
 PAIRS_SHOWN = 15
 RELATIONS_SHOWN = 4
+TITLE = 30
+ALL_BUT_CERTAIN = 0.999  # of many pairs, these are no news
 
 
 def tally(table: RelationTable) -> str:
@@ -15,32 +18,32 @@ def tally(table: RelationTable) -> str:
     return f"{counted(len(table), 'pair')}: {certain:,} certain, {len(table) - certain:,} open"
 
 
-def lines(table: RelationTable, model: Model) -> list[str]:
-    titles = {thing.name: thing.title for thing in model.things}
+def lines(table: RelationTable, model: Model, sampled: bool = False) -> list[str]:
+    titles = {
+        thing.name: shortened(thing.title, TITLE) if thing.label else thing.name
+        for thing in model.things
+    }
     firsts, seconds = np.triu_indices(len(table.names), 1)
     strongest = np.nan_to_num(table.p).max(axis=1)
     shown, heading = np.flatnonzero(strongest), f"Relations ({tally(table)})"
-    if len(shown) > PAIRS_SHOWN and (still_open := shown[strongest[shown] < 1]).size:
-        heading += "; the open pairs that lean most"
+    if len(shown) > PAIRS_SHOWN and (still_open := shown[strongest[shown] < ALL_BUT_CERTAIN]).size:
+        heading += f"; the strongest leanings under {ALL_BUT_CERTAIN:.1%}"
         shown = still_open[np.argsort(-strongest[still_open], kind="stable")]
-    rows = []
-    for pair in shown[:PAIRS_SHOWN]:
-        a, b = table.names[firsts[pair]], table.names[seconds[pair]]
-        rows.append((titles[a], titles[b], _likeliest(table[a, b])))
-    return (
-        [heading, *columns(rows), *and_more(int((strongest > 0).sum()), len(rows), "pair")]
-        if rows
-        else []
-    )
+    pairs = [(table.names[firsts[at]], table.names[seconds[at]]) for at in shown[:PAIRS_SHOWN]]
+    if not pairs:
+        return []
+    for most in range(RELATIONS_SHOWN, 0, -1):
+        cells = [(titles[a], titles[b], _likeliest(table[a, b], most, sampled)) for a, b in pairs]
+        rows = columns([("a", "b", "a … b"), *cells])
+        if max(map(len, rows)) <= WIDTH:
+            break
+    return [heading, *rows, *and_more(int((strongest > 0).sum()), len(pairs), "pair")]
 
 
-def _likeliest(chances: dict[str, float]) -> str:
+def _likeliest(chances: dict[str, float], most: int, sampled: bool) -> str:
     if len(chances) == 1:
         return f"{next(iter(chances))} (certain)"
-    ranked = sorted(chances, key=lambda name: -chances[name])
-    parts = [f"{name} {percent(chances[name])}" for name in ranked[:RELATIONS_SHOWN]]
-    if rest := ranked[RELATIONS_SHOWN:]:
-        parts.append(
-            f"{counted(len(rest), 'other')} {percent(sum(map(chances.__getitem__, rest)))}"
-        )
-    return ", ".join(parts)
+    ranked = sorted(chances.items(), key=lambda relation: -relation[1])
+    if len(rest := ranked[most:]) > 1:
+        ranked[most:] = [(f"{len(rest)} others", sum(p for _, p in rest))]
+    return ", ".join(f"{name} {percent(p, sampled)}" for name, p in ranked)

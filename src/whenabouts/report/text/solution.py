@@ -1,29 +1,43 @@
 """A whole solution for a terminal: the verdict, then what matters most."""
 
-import textwrap
 from collections.abc import Iterator
 
 from whenabouts.answers.solution import Solution
 from whenabouts.report.text import answers, verdict
-
-WIDTH = 100
+from whenabouts.report.text.phrases import blocks, wrapped
 
 
 def solution_text(solution: Solution, brief: bool = False) -> str:
-    """`brief` suits one document of many: it leaves out the tables."""
+    """`brief` suits one document of many: it leaves out the tables and the `footnotes`."""
     headline = verdict.headline(solution)
-    if brief and solution.relations:
+    if not brief:
+        closing = wrapped([*solution.notes, _method(solution), _next_step(solution)])
+        return blocks([[headline], *_findings(solution, brief), *_tables(solution), closing])
+    if solution.relations:
         from whenabouts.report.text.relations import tally
 
         headline += f"; {tally(solution.relations)}"
-    sections = [[headline], *_findings(solution), *(() if brief else _tables(solution))]
-    if not brief or (solution.status != "consistent" and not solution.conflicts):
-        sections.append(_method(solution))
-    return ("\n" if brief else "\n\n").join("\n".join(lines) for lines in sections if lines) + "\n"
+    found = [f"  {line}" for lines in _findings(solution, brief) for line in lines]
+    return blocks([[headline, *found, *wrapped(solution.notes, indent=2)]])
 
 
-def _findings(solution: Solution) -> Iterator[list[str]]:
-    yield verdict.conflict_lines(solution)
+def footnotes(solution: Solution) -> tuple[str, ...]:
+    """What a run over many documents says once, at its end."""
+    meaning = solution.method.partition("Figures are")[2]
+    meaning = meaning and f"In a model with no numbers, figures are{meaning}"
+    pairs = "A pair is certain if only one relation is possible." * bool(solution.relations)
+    tables = "For times and probabilities, name one file or add --json." * bool(
+        solution.times or solution.relations
+    )
+    return tuple(filter(None, (pairs, meaning, tables, _next_step(solution))))
+
+
+def _next_step(solution: Solution) -> str:
+    return verdict.NEXT_STEP.get(solution.status, "")
+
+
+def _findings(solution: Solution, brief: bool) -> Iterator[list[str]]:
+    yield verdict.conflict_lines(solution, brief)
     if solution.repair:
         from whenabouts.report.text import repair
 
@@ -52,12 +66,11 @@ def _tables(solution: Solution) -> Iterator[list[str]]:
     if solution.relations:
         from whenabouts.report.text import relations
 
-        yield relations.lines(solution.relations, solution.model)
+        yield relations.lines(solution.relations, solution.model, bool(solution.error))
 
 
-def _method(solution: Solution) -> list[str]:
-    method = solution.method
-    if solution.error:
-        method += f" The largest standard error is {solution.error:.2g} (seed {solution.seed})."
-    paragraphs = (*solution.notes, method.strip())
-    return [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, WIDTH)]
+def _method(solution: Solution) -> str:
+    if not solution.error:
+        return solution.method
+    error = f"The largest standard error is {solution.error:.2g} (seed {solution.seed})."
+    return f"{solution.method} {error}".strip()

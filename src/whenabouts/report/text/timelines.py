@@ -13,6 +13,8 @@ DIGITS_SHOWN = 2_000
 
 def lines(solution: Solution) -> list[str]:
     found = [count_text(solution.timelines) + "."] if solution.timelines else []
+    if solution.listed and not found:
+        found.append("Likeliest timeline" + " found" * (solution.listed_optimal is False))
     for listed in solution.listed:
         before, after = around(listed, solution.source)
         found.append(before + listed.timeline + after)

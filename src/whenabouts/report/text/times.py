@@ -1,5 +1,6 @@
 """The table of times, and one time or length in words."""
 
+import re
 from itertools import islice
 
 from whenabouts.answers.solution import Solution
@@ -7,9 +8,11 @@ from whenabouts.answers.summary import Summary
 from whenabouts.model.axis import Axis, Position
 from whenabouts.report.text.phrases import and_more, columns, percent
 
-SHOWN, SHOWN_OF_MANY = 60, 30
+SHOWN, SHOWN_OF_MANY = 200, 30
 SCANNED = 5_000  # of a long table, for the times that something is known of
 NOTICEABLE = 0.001  # a mean's error, as a share of the deviation
+DAY = re.compile(r"\d{4}-\d\d-\d\d (?=\d\d:)")
+ZONE = re.compile(r"(?<=\d)[+-]\d\d:\d\d\b")
 
 
 def lines(solution: Solution) -> list[str]:
@@ -19,19 +22,26 @@ def lines(solution: Solution) -> list[str]:
         shown = sorted(shown, key=lambda item: not _hard(item[1], axis) and item[1].mean is None)
         shown = shown[:SHOWN_OF_MANY]
     labels = {thing.name: thing.label for thing in solution.model.things if thing.label}
-    table = [("", "mean", "95%", "hard bounds", "")]
-    for name, time in shown:
-        label = labels.get(name) or labels.get(name.rpartition(".")[0], "")
-        table.append((name, *cells(time, axis), label))
+    title, figures = "Times", [cells(time, axis) for _, time in shown]
+    for words, pattern in (("on ", DAY), ("UTC", ZONE)):  # what all share is said once
+        if (
+            len(shared := {x for row in figures for cell in row for x in pattern.findall(cell)})
+            == 1
+        ):
+            title += f", {words}{shared.pop().strip()}"
+            figures = [tuple(pattern.sub("", cell) for cell in row) for row in figures]
+    table = [("", "mean ± sd", "95% range", "hard bounds", "")]
+    for (name, _), row in zip(shown, figures, strict=True):
+        table.append((name, *row, labels.get(name) or labels.get(name.rpartition(".")[0], "")))
     kept = [column for column in zip(*table, strict=True) if any(column[1:])]
     rows = columns(list(zip(*kept, strict=True)))
-    return ["Times", *rows, *and_more(len(times), len(shown), "time"), *_critical(solution)]
+    return [title, *rows, *and_more(len(times), len(shown), "time"), *_critical(solution)]
 
 
-def cells(time: Summary, axis: Axis) -> tuple[str, str, str]:
+def cells(time: Summary, axis: Axis) -> tuple[str, ...]:
     """The estimate, the 95% range and the hard bounds."""
-    hard = "exact" if _is_fixed(time) else _hard(time, axis) or "unbounded" * (time.median is None)
-    return _estimate(time, axis), _likely(time, axis), hard
+    hard = _hard(time, axis, briefly=True) or "unbounded" * (time.median is None)
+    return _estimate(time, axis), _likely(time, axis), "exact" if _is_fixed(time) else hard
 
 
 def summary_text(summary: Summary, axis: Axis) -> str:
@@ -72,8 +82,15 @@ def _likely(summary: Summary, axis: Axis) -> str:
     if summary.low is None or summary.high is None or _is_fixed(summary):
         return ""
     ranges = summary.ranges or ((summary.low, summary.high),)
-    ends = (dict.fromkeys(_shown(end, summary, axis) for end in part) for part in ranges)
-    return ", ".join(map(" to ".join, ends))
+    return ", ".join(_range(*(_shown(end, summary, axis) for end in part)) for part in ranges)
+
+
+def _range(first: str, last: str) -> str:
+    """Two times on one day give its date once."""
+    day, _, time = last.rpartition(" ")
+    if ":" in time and day == first.rpartition(" ")[0] and first != last:
+        return f"{first} to {time}"
+    return first if first == last else f"{first} to {last}"
 
 
 def _shown(value: Position, summary: Summary, axis: Axis) -> str:
@@ -81,12 +98,15 @@ def _shown(value: Position, summary: Summary, axis: Axis) -> str:
     return (axis.show_time if summary.is_time else axis.show_length)(value, spread)
 
 
-def _hard(summary: Summary, axis: Axis) -> str:
+def _hard(summary: Summary, axis: Axis, briefly: bool = False) -> str:
+    """`briefly` does not say which ends of a range are never reached."""
     parts = summary.feasible or ((summary.earliest, summary.latest),)
-    return " or ".join(_stretch(low, high, summary, axis) for low, high in parts)
+    return " or ".join(_stretch(low, high, summary, axis, briefly) for low, high in parts)
 
 
-def _stretch(low: Position | None, high: Position | None, summary: Summary, axis: Axis) -> str:
+def _stretch(
+    low: Position | None, high: Position | None, summary: Summary, axis: Axis, briefly: bool
+) -> str:
     low_is_open = summary.earliest_is_open and low == summary.earliest
     high_is_open = summary.latest_is_open and high == summary.latest
     first = last = ""
@@ -98,8 +118,8 @@ def _stretch(low: Position | None, high: Position | None, summary: Summary, axis
         )
     if summary.is_time and axis.kind == "calendar" and not axis.has_times_of_day:
         low_is_open = high_is_open = False  # a date names a period, in which the end lies
-    if first and last and not (low_is_open or high_is_open):
-        return first if first == last else f"{first} to {last}"
+    if first and last and (briefly or not (low_is_open or high_is_open)):
+        return _range(first, last)
     lower = ("no earlier than", "after") if summary.is_time else ("at least", "more than")
     upper = ("no later than", "before") if summary.is_time else ("at most", "less than")
     ends = ((lower[low_is_open], first), (upper[high_is_open], last))
@@ -108,6 +128,6 @@ def _stretch(low: Position | None, high: Position | None, summary: Summary, axis
 
 def _critical(solution: Solution) -> list[str]:
     tasks = sorted(solution.critical.items(), key=lambda task: -task[1])
-    rows = columns([(name, percent(p)) for name, p in tasks[:SHOWN_OF_MANY]])
+    rows = columns([(name, percent(p, bool(solution.error))) for name, p in tasks[:SHOWN_OF_MANY]])
     more = and_more(len(tasks), SHOWN_OF_MANY, "task")
     return ["", "Chance of lying on the critical path", *rows, *more] if tasks else []

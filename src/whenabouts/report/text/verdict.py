@@ -6,6 +6,12 @@ from whenabouts.report.text.phrases import and_more, counted, place, quoted
 
 CULPRITS_SHOWN = 25
 CONFLICTS_SHOWN = 3  # for each culprit
+NEXT_STEP = {
+    "inconsistent": "Next: correct a statement, or doubt it, as in `80%: a before b`. "
+    "`whenabouts repair` finds the fewest to drop, and --repair makes solve answer without them.",
+    "implausible": "Next: check the measurement with the largest z, or doubt it, as in "
+    "`80%: x = 12 ± 1`. Until then, means and probabilities are a compromise that none supports.",
+}
 
 
 def headline(solution: Solution) -> str:
@@ -23,20 +29,19 @@ def headline(solution: Solution) -> str:
     return f"{solution.source}: {verdict} ({', '.join(sizes)})"
 
 
-def conflict_lines(solution: Solution) -> list[str]:
-    source, lines = solution.source, []
+def conflict_lines(solution: Solution, brief: bool = False) -> list[str]:
+    source, lines, most = solution.source, [], 1 if brief else CONFLICTS_SHOWN
     groups = by_culprit(solution.conflicts)
     # Each person's records are a separate thing to mend, so all are shown.
     shown = [g for rank, g in enumerate(groups) if rank < CULPRITS_SHOWN or g.culprit.about]
     for blame in shown:
         culprit, count = blame.culprit, len(blame.conflicts)
-        if culprit.about:
-            lines.append(f"{culprit.about}: {counted(count, 'conflict')}")
-        elif count > 1:
-            lines.append(f"{count:,} conflicts share {place(culprit, source)}: {culprit.text}")
-        for conflict in blame.conflicts[:CONFLICTS_SHOWN]:
-            alone = len(conflict) == 1
-            lines.append("  This cannot be true:" if alone else "  These cannot all be true:")
-            lines += quoted(conflict, source)
-        lines += and_more(count, CONFLICTS_SHOWN, "conflict")
+        shared = f"{count:,} conflicts share {place(culprit, source)}: {culprit.text}"
+        heading = f"{culprit.about}: {counted(count, 'conflict')}" if culprit.about else shared
+        indent = 2 if culprit.about or count > 1 else 0
+        lines += [""] * (bool(lines) and not brief) + [heading] * bool(indent)
+        for conflict in blame.conflicts[:most]:
+            verdict = "This cannot be true:" if len(conflict) == 1 else "These cannot all be true:"
+            lines += [" " * indent + verdict, *quoted(conflict, source, indent + 2)]
+        lines += and_more(count, most, "conflict")
     return lines + and_more(len(groups), len(shown), "group")

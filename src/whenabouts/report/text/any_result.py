@@ -1,0 +1,31 @@
+"""Any result as a terminal shows it, which is what `print` gives in Python."""
+
+from whenabouts.answers.answer import Answer
+from whenabouts.answers.chronicles import Chronicles
+from whenabouts.answers.paths import Paths
+from whenabouts.answers.relations import RelationTable
+from whenabouts.answers.score import Score
+from whenabouts.answers.solution import Solution
+from whenabouts.model.model import Model, Thing
+from whenabouts.report.score import score_text
+from whenabouts.report.text import answers, chronicles, paths, relations, solution, trends
+
+CASES_SHOWN = 60
+
+
+def text_of(result: object) -> str:
+    match result:
+        case Solution():
+            return solution.solution_text(result)
+        case Answer():
+            return f"{result.question.text}: {answers.answer_text(result, result.axis)}"
+        case RelationTable():
+            model = Model(things=tuple(map(Thing, result.names)))
+            return "\n".join(relations.lines(result, model))
+        case Score():
+            return score_text(result)
+        case Paths():
+            return paths.paths_text(result)
+        case Chronicles():
+            return "\n".join(chronicles.chronicle_lines(result, CASES_SHOWN))
+    return "\n".join(trends.trend_lines(result))

@@ -1,0 +1,106 @@
+"""What a reader sees in a terminal, and from `print` in Python."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import click
+import pytest
+
+import whenabouts
+from whenabouts.cli.main import main
+from whenabouts.report.text.phrases import WIDTH, chance, percent
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "examples"
+
+
+def commands(group=main, words=()):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        yield (*words, name), command
+        if isinstance(command, click.Group):
+            yield from commands(command, (*words, name))
+
+
+def options_of(command):
+    return [option for option in command.params if isinstance(option, click.Option)]
+
+
+@pytest.mark.parametrize("group", [(), ("trend",), ("plot",)])
+def test_help_cuts_no_summary(run, group):
+    assert "..." not in run(*group, "--help").stdout.partition("Commands:")[2]
+
+
+def test_every_command_takes_json_seed_and_jobs():
+    for words, command in commands():
+        if words[0] != "plot" and not isinstance(command, click.Group):
+            spellings = {name for option in options_of(command) for name in option.opts}
+            assert {"--json", "--seed", "--jobs"} <= spellings, words
+
+
+def test_the_manual_names_every_command_and_option():
+    page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    for words, command in commands():
+        names = [words[-1], *(max(option.opts, key=len) for option in options_of(command))]
+        assert [name for name in names if name not in page] == [], words
+
+
+def test_an_option_that_would_do_nothing_is_refused(run):
+    siege = EXAMPLES / "siege.when"
+    assert run("score", siege, siege, "--resume", "kept").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("p", "sampled", "text"),
+    [
+        (0.0753, False, "7.53%"),
+        (0.0753, True, "7.5%"),
+        (0.646, False, "64.6%"),
+        (Fraction(9, 10), False, "90%"),
+        (1e-9, False, "<0.01%"),
+        (1 - 1e-9, True, ">99.9%"),
+        (0.99996, False, ">99.99%"),
+        (1.0, True, "100%"),
+    ],
+)
+def test_percentages(p, sampled, text):
+    assert percent(p, sampled) == text
+
+
+def test_a_tiny_exact_probability_keeps_its_digits():
+    assert chance(2.87e-7, 0) == "<0.01% (exact: 2.87e-07)"
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.*")), ids=lambda path: path.stem)
+def test_rows_fit(run, path):
+    _, *lines = run("solve", path).stdout.splitlines()
+    assert max(map(len, lines)) <= WIDTH
+
+
+def test_a_shared_day_and_zone_are_said_once(run):
+    text = run("solve", EXAMPLES / "outage.when").stdout
+    assert "Times, on 2024-03-10, UTC+00:00\n" in text
+    assert "14:03:09 to 14:03:12" in text
+    assert "± 2 s" in text
+
+
+def test_the_likeliest_timeline_has_a_heading(run):
+    assert "Likeliest timeline\n" in run("solve", EXAMPLES / "courses.when").stdout
+
+
+def test_a_corpus_run_says_once_what_its_figures_mean_and_what_to_do(run):
+    names = ("siege.when", "recovery.when", "alibi.when", "flood.tml")
+    text = " ".join(run("solve", *(EXAMPLES / name for name in names)).stdout.split())
+    assert text.count("not predictions") == text.count("`whenabouts repair`") == 1
+
+
+def test_a_corpus_run_says_how_approximate_dates_were_read(run, tmp_path):
+    (tmp_path / "a.when").write_text("fire = c. 1200")
+    assert "± 5 years" in run("solve", tmp_path / "a.when", EXAMPLES / "siege.when").stdout
+
+
+def test_printing_a_result_gives_the_terminals_text(run):
+    path = EXAMPLES / "commute.when"
+    assert f"{whenabouts.solve(path)}\n" == run("solve", path).stdout
+    answer = whenabouts.ask(path, "fred.start < john.start")
+    assert repr(answer) == "<Answer fred.start < john.start: 7.53% (exact)>"
