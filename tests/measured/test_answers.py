@@ -262,3 +262,11 @@ def test_a_search_of_alternatives_that_is_cut_short_says_so():
     found = checked(*(f"x{i} = 0 ± 1\n(x{i} < -1) or (x{i} > 1)" for i in range(20)))
     assert 0 < found.agreement.chi2 < 20
     assert "may be higher" in found.notes[0]
+
+
+def test_a_model_with_no_numbers_answers_numeric_questions_as_unbounded():
+    asked = ("a.duration > 5", "a.start - b.end", "a.start", "a before b")
+    longer, gap, start, order = solved("a before b", *(f"ask {q}" for q in asked)).answers
+    assert (longer.p, longer.summary, "horizon" in longer.note) == (None, None, True)
+    assert (gap.summary.mean, gap.summary.earliest, gap.summary.latest) == (None, None, 0)
+    assert (start.summary.median, order.p) == (None, 1)

@@ -136,13 +136,17 @@ def test_estimates_are_shown_to_suit_their_spread():
         ("x = 1200 CE; y ~ exponential(5)", "describes a length"),
         ('x = 0; y ~ table("absent.csv")', "no file"),
         ("x = 0; y = 1 ± 1 with lab", "no error named lab"),
-        ("a before b; ask a.duration > 5", "no scale"),
     ],
 )
 def test_a_fault_names_its_line_and_cause(text, cause):
     with pytest.raises(InputError, match=cause) as caught:
         lowered(text)
     assert caught.value.problems[0].line == 2
+
+
+def test_a_bare_spread_or_length_among_years_is_in_years():
+    assert lowered("x = 1666-09-02; y = 1200 ± 10").measurements[0].density.parameters[1] > 3652
+    assert not holds("a lasts at least 35 years; a lasts at most 34")
 
 
 def test_support_is_hard_unless_doubted():

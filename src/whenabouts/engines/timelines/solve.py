@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from whenabouts.answers.answer import Answer, Doubted, Probability
 from whenabouts.answers.relations import LEAST, RelationTable
 from whenabouts.answers.solution import Solution
+from whenabouts.answers.summary import Summary
 from whenabouts.answers.timelines import Listed
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
@@ -21,13 +22,15 @@ from whenabouts.engines.timelines.skeleton import renumbered, skeleton_of
 from whenabouts.engines.timelines.strings.timeline import Timeline
 from whenabouts.engines.timelines.support import Support
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import Formula, holds
+from whenabouts.model.formulas import Bound, Formula, holds
 from whenabouts.model.network import Doubt, Gap, Network, Query
 from whenabouts.model.priors import Uniform
+from whenabouts.model.quantities import Quantity
 
 Chances = dict[Formula, tuple[Probability, float]]  # each with its standard error
 
 NEARLY_ONE = 1 - 2**-53
+NO_NUMBERS = "With no numbers, the model says only in which order things happen. Add a horizon."
 
 
 def solve_timelines(network: Network, options: Options) -> Solution:
@@ -68,7 +71,8 @@ def solve_timelines(network: Network, options: Options) -> Solution:
                 )
     except Undecided as reason:
         solution = Solution(network.model, "undecided", notes=(str(reason),))
-    return replace(solution, answers=tuple(_answer(query, chances) for query in network.queries))
+    answers = tuple(_answer(query, chances, support) for query in network.queries)
+    return replace(solution, answers=answers)
 
 
 def _solution(network: Network, found: Findings, support: Support, options: Options) -> Solution:
@@ -93,13 +97,23 @@ def _guarded(
     return min(max(p, 1e-300), NEARLY_ONE), error
 
 
-def _answer(query: Query, chances: Chances) -> Answer:
+def _answer(query: Query, chances: Chances, support: Support) -> Answer:
     if isinstance(query.target, Gap):
-        note = "The model has no numbers, so it says only in which order things happen."
-        return Answer(query.question, note=note)
+        is_quantity = isinstance(query.question.subject, Quantity)
+        summary = _unbounded(query.target, support) if is_quantity else None
+        return Answer(query.question, summary=summary, note=NO_NUMBERS)
     if query.target is None or query.target not in chances:
         return Answer(query.question)
     return Answer(query.question, *chances[query.target])
+
+
+def _unbounded(gap: Gap, support: Support) -> Summary:
+    """Order alone can only say on which side of zero a difference lies."""
+    if gap.is_time:
+        return Summary()
+    sides = (gap.b, gap.a), (gap.a, gap.b)
+    low, high = (0 if support.settles(Bound(*side)) else None for side in sides)
+    return Summary(earliest=low, latest=high, is_time=False)
 
 
 def _doubted(network: Network, doubt: Doubt, chances: Chances) -> Doubted:

@@ -74,4 +74,7 @@ def _lower_question(draft: Draft, question: Question) -> Query:
         return Query(draft.points.gap(subject), question)
     if trends.takes(subject):
         return Query(None, question)
-    return Query(lower_condition(draft, subject), question)  # type: ignore[arg-type]
+    try:
+        return Query(lower_condition(draft, subject), question)  # type: ignore[arg-type]
+    except numbers.Unscaled as unknown:  # it has no more of an answer than that quantity has
+        return Query(unknown.gap, question)

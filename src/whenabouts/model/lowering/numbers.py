@@ -22,7 +22,7 @@ from whenabouts.model.notation import value_text
 from whenabouts.model.statements import Statement
 from whenabouts.model.values import Exact, Number, Value
 
-__all__ = ["choose_axis", "finish", "lower_limit", "lower_statement", "takes"]
+__all__ = ["Unscaled", "choose_axis", "finish", "lower_limit", "lower_statement", "takes"]
 
 _LINKS = (claims.SharedError, claims.Correlated)  # lowered last, by `finish`
 _TAKEN = (
@@ -34,6 +34,13 @@ _TAKEN = (
     claims.Horizon,
     *_LINKS,
 )
+
+
+class Unscaled(Exception):
+    """A question compares this gap with a value, and the model has no numbers."""
+
+    def __init__(self, gap: Gap) -> None:
+        self.gap = gap
 
 
 def takes(claim: claims.Claim) -> bool:
@@ -77,10 +84,7 @@ def lower_limit(draft: Draft, condition: Limit | Between) -> Formula:
 
 def _extent(draft: Draft, gap: Gap, value: Value) -> tuple[Exact, Exact]:
     if draft.axis is None and (gap.is_time or value != Number(0)):
-        raise Unusable(
-            f"no statement has a number, so there is no scale for {value_text(value)}",
-            "Ask about order, or give the model a scale with a line such as: horizon 0 to 100",
-        )
+        raise Unscaled(gap)
     if gap.is_time:
         start, end = amounts.period(draft, value)
     else:
