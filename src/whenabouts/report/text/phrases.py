@@ -1,5 +1,6 @@
 """Small pieces that every part of the terminal output words in the same way."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -48,9 +49,12 @@ def quoted(quotes: Iterable[Quote], source: str, indent: int = 4) -> list[str]:
 
 
 def columns(rows: Sequence[Sequence[str]], indent: int = 2) -> list[str]:
-    """Rows with their cells lined up."""
+    """Rows with their cells lined up. Where they are too long, comments lose their padding."""
     widths = [min(60, max(map(len, column))) for column in zip_longest(*rows, fillvalue="")]
-    return [(" " * indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+    lines = [(" " * indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+    if max(map(len, lines), default=0) <= WIDTH:
+        return lines
+    return [re.sub(r"(?<=\S) {3,}# ", "  # ", line) for line in lines]
 
 
 def wrapped(paragraphs: Iterable[str], indent: int = 0) -> list[str]:
