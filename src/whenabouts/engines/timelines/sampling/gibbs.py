@@ -67,7 +67,7 @@ def _nearest(slots: Array, arcs: Array, first: int, last: int, work: int, side: 
             for lane in range(len(nearest)):
                 a, b = whole(known[lane] + lead), whole(other[lane] + lag)
                 nearest[lane] = max(a, b) if side > 0 else min(a, b)
-        row, gap = work, 0
+        row, gap = np.int64(work), np.int64(0)
     return row, gap
 
 

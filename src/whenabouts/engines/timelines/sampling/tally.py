@@ -43,7 +43,7 @@ def count_relations(draws: Array, pairs: Array, counts: Array) -> None:
 
 
 @kernel(_nrt=False, inline="always")
-def _gaps(end: Array, start: Array, wholly: int) -> tuple[int, int]:
+def _gaps(end: Array, start: Array, wholly: Any) -> tuple[int, int]:
     """How often one thing ends before the other starts, and how often as it starts."""
     before = meets = np.int16(0)
     for draw in range(len(end) if wholly else 0):

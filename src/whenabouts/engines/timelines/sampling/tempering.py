@@ -35,6 +35,8 @@ COOLING = np.geomspace(1, 6, 120)  # what prices are multiplied by, in search of
 
 
 class TemperedChains(Lanes):
+    _plan: Plan
+
     def __init__(self, lattice: Lattice, options: Options, formulas: Priced) -> None:
         super().__init__(lattice, options, narrow=False)
         self._factors = programs(formulas)
