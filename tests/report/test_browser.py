@@ -66,7 +66,7 @@ def test_the_picker_shows_the_thirteen_probabilities_of_any_pair(tab, models):
     for a, b in (("<b>fire</b>", "$x_1$"), ("$x_1$", "<b>fire</b>"), ("truce", "flood")):
         page.locator("label.a select").select_option(label=a)
         page.locator("label.b select").select_option(label=b)
-        wanted = [percent(table[a, b].get(name, 0)) for name in NAMES]
+        wanted = [percent(table[a, b].get(name, 0), sampled=True) for name in NAMES]
         expect(page.locator(".picker td:last-child")).to_have_text(wanted)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from whenabouts.cli import options
-from whenabouts.cli.terminal import complain, say
+from whenabouts.cli.terminal import complain, say, warn
 
 if TYPE_CHECKING:
     from whenabouts.model.model import Model
@@ -64,14 +64,13 @@ def _model(path: str, common: options.Common) -> "Model":
 
     refuse_to_overwrite(click.get_current_context().params["output"], [path])
     model = one_model(path, common.reading)
-    for warning in model.warnings:
-        complain(f"warning: {warning}")
+    warn(model.warnings)
     return model
 
 
 def _of_solution(name: str, summary: str, *extras: Any, module: str = "", **fixed: Any) -> None:
     """A picture of one solved document. Its options go to the plot, and `fixed` to `solve`."""
-    solving = (options.prior, options.repair, options.error, options.common)
+    solving = (options.prior, options.repair, options.error, options.serial)
 
     @_picture(name, summary, click.argument("path"), *extras, *solving)
     def draw(
@@ -115,7 +114,7 @@ _of_solution("suspects", "How far measurements lie from the rest.", top, pairs=F
     click.argument("path"),
     click.option("--top", type=click.IntRange(1, 10_000), help="Only so many of the likeliest."),
     options.prior,
-    options.common,
+    options.serial,
 )
 def _distribution(path: str, top: int | None, prior: str | None, common: options.Common) -> Any:
     from whenabouts.api.timelines import Scope, each_timeline, timelines
@@ -134,7 +133,7 @@ def _distribution(path: str, top: int | None, prior: str | None, common: options
 
 @_picture(
     "likelihood",
-    'The probability of timelines such as "| |a|a, b| |" under every birth-death(p, q).',
+    'Which birth-death rates explain timelines.\n\nWrite each as "| |a|a, b| |".',
     click.argument("timelines", nargs=-1, required=True, metavar="TIMELINE..."),
 )
 def _likelihood(timelines: tuple[str, ...]) -> Any:
@@ -156,7 +155,7 @@ def _automaton(names: tuple[str, ...], p: float, q: float) -> Any:
 
 @_picture(
     "shapes",
-    "A hazard and a density: those given, or those of the lifetimes in a FILE.",
+    "A hazard and a density.\n\nThose given, or those of the lifetimes in a FILE.",
     click.argument("file", required=False),
     click.option("--hazard", metavar="SHAPE", help="Such as di."),
     click.option("--density", metavar="SHAPE", help="Such as did."),

@@ -33,7 +33,7 @@ def command(
     common: options.Common,
     **rest: Any,
 ) -> None:
-    """Write one page, with pictures, that can be read offline and sent on."""
+    """Write one page with pictures, to read offline and send on."""
     from whenabouts.api.loading import files_in
     from whenabouts.api.priors import read_prior
     from whenabouts.cli.running import run

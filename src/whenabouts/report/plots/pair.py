@@ -19,7 +19,7 @@ def pair(solution: Solution, a: str, b: str, ax: Axes | None = None) -> Axes:
     chances = [found.get(name, 0.0) for name in NAMES]
     ax = axes(ax, 5, 3.6, ["bottom"])
     bars = ax.barh(range(len(NAMES)), chances, color=BLUE, height=0.7)
-    ax.bar_label(bars, list(map(percent, chances)), padding=3, **literal())
+    ax.bar_label(bars, [percent(p, bool(solution.error)) for p in chances], padding=3, **literal())
     name_rows(ax, NAMES)
     ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
     ax.set_title(f"{first} … {second}", loc="left", **literal())

@@ -41,7 +41,7 @@ def relations(
     for row, column in np.argwhere(best > 0) if count <= NUMBERED else ():
         ink = "white" if colours[row, column] @ (0.2, 0.7, 0.1) < 135 else "black"
         look = literal(color=ink, fontsize=7, ha="center", va="center")
-        ax.text(column, row, percent(best[row, column]), **look)
+        ax.text(column, row, percent(best[row, column], sampled=True), **look)
     legend(
         ax,
         {f"row {words} column": Patch(color=c) for words, c in FAMILIES.items()},
