@@ -142,7 +142,8 @@ def rows(seed: int) -> Iterator[str]:
             for folder in folders:
                 with chdir(folder):
                     python = in_process(counterpart, repeats=2)
-                    cells.append(f"{command_line(*command.split(), repeats=1)}; {python}")
+                    whole = command_line(*command.split(), repeats=1, statuses=(0, 1, 3))
+                cells.append(f"{whole}; {python}")
             yield f"| `{command}` | {kind} | {' | '.join(cells)} |"
 
 

@@ -23,10 +23,11 @@ print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)
 class Cost(NamedTuple):
     seconds: float  # of CPU
     megabytes: float = 0.0  # at the peak; measured only for a separate process
+    undecided: bool = False  # the program ended with status 3
 
     def __str__(self) -> str:
         memory = f", {self.megabytes:,.0f} MB" if self.megabytes else ""
-        return f"{self.seconds:.3g} s{memory}"
+        return f"{self.seconds:.3g} s{memory}" + " (**undecided**)" * self.undecided
 
 
 class Row(NamedTuple):
@@ -61,7 +62,7 @@ def process(*command: object, repeats: int = 2, statuses: Iterable[int] = (0, 1)
         status, seconds, kilobytes = map(float, finished.stdout.split())
         if status not in statuses:
             raise RuntimeError(f"{command} exited {status:g}: {finished.stderr}")
-        costs.append(Cost(seconds, kilobytes / 1024))
+        costs.append(Cost(seconds, kilobytes / 1024, status == 3))
     return min(costs)
 
 
