@@ -1,11 +1,11 @@
 import csv
-import zipfile
 from collections import namedtuple
 from datetime import date, datetime, time
 
 import pytest
 import xlsxwriter
 from python_calamine import load_workbook
+from twins.any_input import FOLDER
 
 import whenabouts
 from whenabouts.errors import InputError
@@ -88,26 +88,10 @@ def test_a_workbook_is_one_model(tmp_path):
     assert [warning.file[-6:] for warning in model.warnings] == ["#notes"]
 
 
-def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "x.xlsx") as book:
-        sheet = book.add_worksheet()
-        sheet.write_column(0, 0, ["younger", "a", "b"])
-        sheet.write(0, 1, "older")
-        sheet.merge_range(1, 1, 2, 1, "floor")
-    assert read((tmp_path / "x.xlsx").read_bytes()) == claims(
-        parse("floor before a\nfloor before b")
-    )
-
-
-def test_an_open_document(tmp_path):
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = (cell.format(a) + cell.format(b) for a, b in (("younger", "older"), ("a", "b")))
-    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
-    with zipfile.ZipFile(tmp_path / "x.ods", "w") as book:
-        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        book.writestr("content.xml", f'<table:table table:name="s">{table}</table:table>')
-    assert claims(whenabouts.load(tmp_path / "x.ods")) == claims(parse("b before a"))
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_each_kind_of_workbook_with_a_merged_date_and_times_of_day(suffix):
+    expected = parse("alarm = 2024-03-10 14:03:00\ncall = 2024-03-10 14:07:00")
+    assert claims(whenabouts.load(FOLDER / f"incident.{suffix}")) == claims(expected)
 
 
 def test_a_broken_workbook(tmp_path):

@@ -51,6 +51,40 @@ CASES = [
         "lab id,layer,c14 age (BP),error,curve,delta r\nOxA1,ash,2450,30,c.14c,-20",
         'OxA1 ~ radiocarbon(2450, 30, "c.14c", -20, 0);OxA1 sampled from ash',
     ),
+    (
+        "Lab code,Context,Date BP,Error,curve\nOxA1,ash,2450,±30,c.14c",
+        'OxA1 ~ radiocarbon(2450, 30, "c.14c");OxA1 sampled from ash',
+    ),
+    ("Lab no.,14C age,curve\nOxA1,2450 ± 30 BP,c.14c", 'OxA1 ~ radiocarbon(2450, 30, "c.14c")'),
+    ("Event,Date,Time\na,2024-03-10,14:03\nb,2024-03-10,", "a = 2024-03-10T14:03;b = 2024-03-10"),
+    (
+        "Event,End time,Start date,Start time,End date\na,4:30 PM,Thu 14/03/2024,08:00,15/03/2024",
+        "a.start = 2024-03-14T08:00;a.end = 2024-03-15 4:30 PM",
+    ),
+    (
+        "Event,Date,Start,Duration\na,2024-03-14,23:00,01:30:00",
+        "a.start = 2024-03-14T23:00;a lasts 5400 s",
+    ),
+    (
+        "Event,Year,Month,Day,Era\na,44,3,15,BC\nb,14,,,AD\nc,1667,June,,",
+        "a = 15 Mar 44 BC;b = 14 AD;c = June 1667",
+    ),
+    (
+        "Name,Start year,Start month,End year,End month\na,1199,4,1216,10",
+        "a.start = Apr 1199;a.end = Oct 1216",
+    ),
+    ("Event,Year,Month,Day,Time\na,2024,3,10,14:03", "a = 10 Mar 2024 14:03"),
+    ("Event,Time,Timezone\na,2024-03-10 14:00,Europe/Paris", "a = 2024-03-10 14:00 Europe/Paris"),
+    ("Event,Time (UTC)\na,2024-03-10 14:00", "a = 2024-03-10 14:00 UTC"),
+    ("Event,Duration,Unit\na,3,hours\nb,20,min", "unit hours;a lasts 3;b lasts 20 min"),
+    ("King,Reign start,Reign end,End error\na,1199,1216,2", "a.start = 1199;a.end = 1216 ± 2"),
+    (
+        "Task,Start,End,Depends on\na,1,5,-\nb,2,,\nc,7,9,a and b",
+        "a.start = 1;a.end = 5;b.start = 2;c.start = 7;c.end = 9;"
+        "c after or met-by a;c after or met-by b",
+    ),
+    ("Context,Below,Cuts,Filled by\n1,2,3,4", "1 before 4;1 after 2;1 after 3"),
+    ("Event A,Relationship,Event B\na,happened after,b\na,is included,c", "a after b;a during c"),
 ]
 
 
@@ -119,6 +153,9 @@ def test_each_document_is_a_model():
         ("task,after,duration\nA,Z,1", 2, "no task named Z"),
         ("a,b,before,after\nx,y,0.9,0.9", 2, "add up to 1.8"),
         ("sample,age,error\nx,2450,30", 2, "curve"),
+        ("task,after,duration\ndig,,1\npour,Dig,1", 3, "Did you mean dig?"),
+        ("name,date,time\nx,2024-03-10,14:00\ny,2024-03-10,morning", 3, "morning"),
+        ("name,duration,unit\nx,1,days\ny,2,moons", 3, "moons is not a unit"),
     ],
 )
 def test_a_fault_is_named(table, line, words):
@@ -127,6 +164,24 @@ def test_a_fault_is_named(table, line, words):
     (problem,) = caught.value.problems
     assert problem.line == line
     assert words in str(problem)
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("context,below,date\n1,,1200", "the column date has no role"),
+        ("name,date,Uhrzeit\nx,2024-03-10,14:00", "the column Uhrzeit has no role"),
+        ("younger,older\nfill,floor\nFloor,cut", "Floor and floor are taken for two"),
+    ],
+)
+def test_what_may_have_been_meant_otherwise_is_mentioned(table, words):
+    ((warning,),) = (model.warnings for model in read(table))
+    assert words in warning.cause
+
+
+def test_a_joined_column_can_still_be_named():
+    (model,) = read("name,Day,Time\nx,2024-03-10,14:03", date="Time")
+    assert meaning(model) == meaning(parse("x = 2024-03-10T14:03"))
 
 
 def test_a_placeholder_is_mentioned_once():

@@ -15,9 +15,7 @@ from whenabouts.report.json_lines import json_line
 from whenabouts.report.text.solution import solution_text
 
 FOLDER = Path(__file__).parents[1] / "samples"
-SAMPLES = sorted(
-    path for path in FOLDER.rglob("*.*") if path.suffix not in (".14c", ".dat", ".xls")
-)
+SAMPLES = sorted(path for path in FOLDER.rglob("*.*") if path.suffix not in (".14c", ".dat"))
 OTHER_TABLES = {"log.csv": read_log, "lifetimes.csv": read_lifetimes}
 
 

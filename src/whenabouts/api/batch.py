@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from whenabouts.answers.solution import Solution
+from whenabouts.api.interrupts import start_deaf_workers
 from whenabouts.api.loading import documents, files_in, opened
 from whenabouts.api.solving import solve
 from whenabouts.errors import InputError, Problem, Undecided, Unusable
@@ -98,6 +99,7 @@ def results_by_file(
             stack.enter_context(joblib.parallel_config(backend="dask"))
         count = workers.jobs if workers.jobs > 1 and workers.scheduler is None else -1
         parallel = joblib.Parallel(count, return_as="generator")
+        start_deaf_workers(parallel)
         yield from parallel(joblib.delayed(task)(source) for source in sources)
 
 

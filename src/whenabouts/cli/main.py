@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import sys
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -75,6 +76,7 @@ def main() -> None:
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads cost more than they give
     gc.set_threshold(200_000, 20, 100)  # models are many small objects with no cycles
+    warnings.filterwarnings("ignore", ".* adjusting the input task iterator")  # joblib, cut short
     log = logging.getLogger("whenabouts")
     log.setLevel(logging.INFO)
     log.handlers = [_Notices()]

@@ -1,5 +1,6 @@
 """Draws as a file that ArviZ opens: netCDF for `from_netcdf`, or `.json` for `from_json`."""
 
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import orjson
 
 from whenabouts.answers.draws import Draws
 from whenabouts.errors import Unusable
-from whenabouts.formats.writing import PathLike, replacing, write_file
+from whenabouts.formats.writing import PathLike, write_file
 
 DIMENSIONS = ("chain", "draw")
 
@@ -23,7 +24,7 @@ def write_draws(draws: Draws, path: PathLike, unit: str | None = None) -> None:
         return
     import h5netcdf
 
-    with replacing(path) as scratch, h5netcdf.File(scratch, "w") as file:
+    with h5netcdf.File(content := BytesIO(), "w") as file:
         group = file.create_group("posterior")
         group.attrs["inference_library"] = "whenabouts"
         group.dimensions = dict(zip(DIMENSIONS, draws.values.shape[1:], strict=True))
@@ -32,6 +33,7 @@ def write_draws(draws: Draws, path: PathLike, unit: str | None = None) -> None:
         for name, values in named.items():
             variable = group.create_variable(name, DIMENSIONS, data=values)
             variable.attrs.update({"unit": unit} if unit else {})
+    write_file(path, content.getvalue())
 
 
 def _allowed(names: list[str]) -> list[str]:

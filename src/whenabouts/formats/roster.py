@@ -89,7 +89,11 @@ class Roster:
     def _known(self, name: str, kind: Kind | None) -> Entry:
         entry = self.entries.get(name)
         if entry is None:
-            remedy = did_you_mean(name, self.entries) or "Check its spelling, or declare it."
+            labelled = [thing.name for thing in self.described.values() if thing.label == name]
+            hint = labelled and f"That is a label. Use the name: {' or '.join(labelled[:5])}."
+            remedy = (
+                hint or did_you_mean(name, self.entries) or "Check its spelling, or declare it."
+            )
             raise Unusable(f"no statement mentions {name}", remedy)
         if kind and kind != (entry.kind or "event"):
             raise self._two_ways(name, kind)

@@ -97,6 +97,7 @@ def refusal(sheet: Sheet, layout: Layout) -> Problem:
     kind, hint = KINDS[layout.kind], "Rename the columns, or map them with --column ROLE=HEADER."
     if len(layout.columns) < 2 or not layout.missing or set(layout.missing) >= {"a", "b"}:
         known = "".join(f"\n    {k.title}: {_spelled(k.needs)}" for k in list(KINDS.values())[:-1])
+        known += "\n  Event logs go to `whenabouts chronicles`, and lifetimes to `trend lifetimes`."
         cause = "these headers fit no known kind of table: a column is missing or misnamed"
         return Problem(cause, f"{hint} Expected one of:{known}", **where)  # type: ignore[arg-type]
     cause = f"this looks like a table of {kind.title}, but a column is missing: "

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from collections import defaultdict
 from typing import Any
 
@@ -18,10 +17,6 @@ from whenabouts.formats.tables.grids import Row, as_text
 Place = tuple[int, int]  # a row and a column, from 0
 Merges = list[tuple[Place, Place]]
 
-_DAMAGE = (
-    calamine.CalamineError, zipfile.BadZipFile, zlib.error,
-    EOFError, OSError, RuntimeError, ValueError,
-)  # fmt: skip
 _XLSX_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^<>/]*+>')  # not those that only have a style
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)[\s/>]([^<>]*+)")
 _ODS_COUNT = re.compile(rb'number-(?:rows-|columns-(?=r))(repeated|spanned)="(\d{1,18})"')
@@ -39,7 +34,9 @@ def workbook_rows(source: Source) -> dict[str, list[Row]]:
                 rows[name] = _rows(sheet, merged)
     except Unusable as fault:
         raise source.error(fault.cause, fault.remedy) from None
-    except _DAMAGE as fault:
+    except (KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as fault:  # a damaged file can even make calamine panic
         cause = f"cannot be read as a workbook: {fault}"
         raise source.error(cause, "Save it again as xlsx, ods or CSV, with no password.") from None
     return rows

@@ -1,5 +1,6 @@
 """`.when` text as a model."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -13,7 +14,7 @@ from whenabouts.formats.source import ReadOptions, Source, lines_of
 from whenabouts.formats.when.build_lines import Setting
 from whenabouts.formats.when.includes import Includes
 from whenabouts.formats.when.lines import LineReader
-from whenabouts.formats.when.words import Typed
+from whenabouts.formats.when.words import Typed, written
 from whenabouts.model.model import Model
 from whenabouts.model.priors import BirthDeath, Prior
 from whenabouts.model.statements import Question, Quote, Statement
@@ -57,6 +58,11 @@ def parse_question(text: str, model: Model) -> Question:
     text = " ".join(text.strip().splitlines())
     reader = LineReader(Assembly.of_things(model).roster)
     reader.roster.closed = True
+    name = re.sub(r"\.(start|end|duration|offset)$", "", text)
+    if (
+        " " in name and name in reader.roster.entries
+    ):  # as answers print it, and as a shell leaves it
+        text = written(name) + text[len(name) :]
     faults = []
     prefixed = text.lower().split()[:1] in (["ask"], ["require"])
     for line in [text] * prefixed + [f"ask {text}"]:
