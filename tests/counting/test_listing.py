@@ -10,6 +10,7 @@ from twins.timeline_chances import PRIORS, chances, models
 import whenabouts
 from whenabouts.api.priors import with_prior
 from whenabouts.api.strings import Timeline, each_timeline
+from whenabouts.engines.repair import cheapest
 from whenabouts.engines.timelines import streaming
 from whenabouts.engines.timelines.doubt import states_ties, weights_of
 from whenabouts.engines.timelines.ranking import classes, paths
@@ -63,7 +64,7 @@ def test_methods_for_large_models_find_the_best_of_small_ones(prior, rounds, mon
     model = whenabouts.parse("\n".join([*lines, "a before or after or equals b"]))
     expected = [each.p for each in whenabouts.timelines(model, top=4, prior=prior).listed]
     monkeypatch.setattr(paths, "SWEEP_BUDGET", 1)
-    monkeypatch.setattr(classes, "ROUNDS", rounds)
+    monkeypatch.setattr(classes, "EFFORT", rounds * cheapest.ROUND)
     found = whenabouts.timelines(model, top=4, prior=prior)
     assert [each.p for each in found.listed] == expected
     assert found.listed_optimal or prior != "uniform" or not rounds

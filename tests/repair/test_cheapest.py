@@ -13,6 +13,7 @@ from whenabouts.engines.options import Options
 from whenabouts.engines.repair import cheapest, hitting
 from whenabouts.engines.repair.beliefs import at_their_word, costs_of
 from whenabouts.engines.repair.descent import by_descent
+from whenabouts.engines.search.effort import Effort
 from whenabouts.errors import Undecided
 from whenabouts.model.lowering.lower import lower
 from whenabouts.model.lowering.relations import relation_formula
@@ -113,15 +114,16 @@ def test_solve_with_repair_keeps_doubted_statements_to_weigh_them():
 @pytest.mark.parametrize("work", [hitting.BRANCHING_WORK, 0], ids=["branching", "programme"])
 def test_hitting_sets_agree_with_trying_every_subset(work, monkeypatch):
     monkeypatch.setattr(hitting, "BRANCHING_WORK", work)
+    effort = Effort(Options(), 10**6)
     for draw in map(random.Random, range(30)):
         conflicts = {frozenset(draw.sample(range(9), draw.randint(2, 4))) for _ in range(14)}
         costs = {statement: draw.choice([1, 1, 2, 3.5]) for statement in range(9)}
         subsets = (frozenset(s) for size in range(10) for s in combinations(range(9), size))
         prices = {s: hitting.price(s, costs) for s in subsets if all(s & c for c in conflicts)}
         best = {s for s, price in prices.items() if price == min(prices.values())}
-        found = hitting.cheapest(conflicts, costs, Options())
+        found = hitting.cheapest(conflicts, costs, effort)
         assert found in best
-        assert hitting.rival(conflicts, costs, found, Options()) in (best - {found} or {None})
+        assert hitting.rival(conflicts, costs, found, effort) in (best - {found} or {None})
 
 
 def test_running_out_of_time_gives_the_best_so_far_marked_as_not_proved(monkeypatch, run):
@@ -171,3 +173,19 @@ def test_a_dense_web_of_alternatives(shared):
     assert (len(repair.dropped), repair.optimal) == (2, True)
     assert all(drop.conflict and drop.instead for drop in repair.dropped)
     assert whenabouts.check(repair.model).status == "consistent"
+
+
+def test_a_very_noisy_model_gets_a_good_repair_within_the_effort(monkeypatch):
+    monkeypatch.setattr(cheapest, "EFFORT", 0)
+    monkeypatch.setattr(cheapest, "QUICK_TRIES", 0)
+    draw = random.Random(0)
+    wrong = {pair: draw.random() < 0.2 for pair in combinations(range(14), 2)}
+    lines = [f"e{a} {draw.choice(NAMES) if w else 'before'} e{b}" for (a, b), w in wrong.items()]
+    repair = repaired("\n".join(lines))
+    assert not repair.optimal and len(repair.dropped) <= sum(wrong.values())
+    assert all(drop.conflict for drop in repair.dropped)
+    assert whenabouts.check(repair.model).status == "consistent"
+
+
+def test_a_vote_taken_at_its_word_needs_no_search():
+    assert not at_their_word(lower(whenabouts.parse("a {before 60%, after 40%} b"))).choices

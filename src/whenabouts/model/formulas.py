@@ -93,6 +93,10 @@ def bounds_in(formula: Formula) -> Iterator[Bound]:
             yield from bounds_in(part)
 
 
+def points_in(formula: Formula) -> list[int]:
+    return sorted({point for bound in bounds_in(formula) for point in bound[:2]})
+
+
 def holds(formula: Formula, times: Any) -> Any:
     """Whether the formula is true of `times[point]`, which are numbers or arrays of draws."""
     if isinstance(formula, Bound):

@@ -1,6 +1,7 @@
-"""Strongly connected components, without recursion and without the cost of loading a library."""
+"""Connected components, without recursion and without the cost of loading a library."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 
 def strong_components(successors: Sequence[Sequence[int]]) -> tuple[list[int], int]:
@@ -34,3 +35,24 @@ def strong_components(successors: Sequence[Sequence[int]]) -> tuple[list[int], i
                 elif low[node] < low[parent := path[-1][0]]:
                     low[parent] = low[node]
     return [found - 1 - number for number in component], found
+
+
+def linked_parts(size: int, links: Iterable[Sequence[int]]) -> list[int]:
+    """Each node's connected component, where the nodes of each link belong together."""
+    neighbours: list[list[int]] = [[] for _ in range(size)]
+    for nodes in links:
+        for node in nodes[1:]:
+            neighbours[node].append(nodes[0])
+            neighbours[nodes[0]].append(node)
+    return strong_components(neighbours)[0]
+
+
+def linked_groups(memberships: Sequence[Iterable[int]]) -> list[list[int]]:
+    """The places of these sets, grouped so that sets which share a member are together."""
+    holders, groups = defaultdict(list), defaultdict(list)
+    for place, members in enumerate(memberships):
+        for member in members:
+            holders[member].append(place)
+    for place, part in enumerate(linked_parts(len(memberships), holders.values())):
+        groups[part].append(place)
+    return list(groups.values())

@@ -14,10 +14,11 @@ def is_consistent(network: Network) -> bool:
     return close(network.size, network.edges) is not None
 
 
-def find_conflicts(network: Network) -> list[tuple[int, ...]]:
+def find_conflicts(network: Network, suspect: int | None = None) -> list[tuple[int, ...]]:
     """A shortest conflict through each statement that is in one, shortest first.
 
-    A large tangle gets fewer: enough that what is left without them is consistent.
+    A large tangle gets fewer: enough that what is left without them is consistent. Given a
+    `suspect` that is in them all, only those through it are sought.
     """
     tangles = _tangles(network.edges)
     if not tangles:
@@ -30,6 +31,7 @@ def find_conflicts(network: Network) -> list[tuple[int, ...]]:
         for edge in tangle:
             leaving[edge.a].append(edge)
         stated = [edge for edge in reversed(tangle) if edge.statement != GIVEN]
+        stated = [edge for edge in stated if suspect in (None, edge.statement)]
         seeds = stated[: 1 + SEARCH_BUDGET // len(tangle)]
         blamed: set[int] = set()
         for seed in seeds:

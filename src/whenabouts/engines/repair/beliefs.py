@@ -9,7 +9,9 @@ from whenabouts.model.network import Network
 
 def at_their_word(network: Network) -> Network:
     """The network with each doubted condition, and each vote's favourite, made hard."""
-    edges, choices = list(network.edges), list(network.choices)
+    votes = {doubt.statement for doubt in network.doubts}  # whose favourite says all the rest
+    edges = [edge for edge in network.edges if edge.statement not in votes]
+    choices = [choice for choice in network.choices if votes.isdisjoint(choice.statements)]
     bare = replace(network, edges=(), choices=())
     for outcomes, chances, statement in network.doubts:
         favourites = (o for o, p in zip(outcomes, chances, strict=True) if p == max(chances))

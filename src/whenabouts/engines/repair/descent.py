@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from whenabouts.engines.options import Options
 from whenabouts.engines.repair.hitting import Costs, Progress, Statements
+from whenabouts.engines.search.effort import NO_LIMIT
 from whenabouts.engines.search.prover import Prover
 from whenabouts.engines.search.rules import rules_of, tangles
 from whenabouts.model.formulas import holds
 from whenabouts.model.network import Network
 
 STEPS = 10_000  # to a unit of cost, as z3 adds only whole numbers
+WORK = 10**9  # dead ends times points squared, with no timeout
 
 
 def by_descent(
@@ -20,11 +22,13 @@ def by_descent(
     prover = Prover(rules, options)
     weights = {s: max(1, round(STEPS * costs[s])) for s in sorted(prover.statements)}
 
+    most = NO_LIMIT if options.timeout else WORK // max(100, network.size) ** 2
+
     def weight(statements: Iterable[int]) -> int:
         return sum(weights[statement] for statement in statements)
 
     def found(*supposed: int) -> Statements | None:
-        if not prover.allows(supposed):
+        if not prover.allows(supposed, most):
             return None
         times = prover.times()
         broken = {s for rule in rules if not holds(rule.formula, times) for s in rule.statements}
@@ -38,4 +42,4 @@ def by_descent(
     yield Progress(best, optimal=True)
     as_cheap = prover.rationed(weights, weight(best))
     another = prover.rationed(dict.fromkeys(sorted(best), 1), len(best) - 1)
-    yield Progress(best, optimal=True, unique=not prover.allows([as_cheap, another]))
+    yield Progress(best, optimal=True, unique=not prover.allows([as_cheap, another], most))

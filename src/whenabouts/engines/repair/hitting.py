@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from whenabouts.engines.options import Options
+from whenabouts.engines.search.effort import Effort
 
 Statements = frozenset[int]
 Costs = Mapping[int, float]
@@ -51,14 +51,14 @@ def greedy(
     return frozenset(chosen)
 
 
-def cheapest(conflicts: Collection[Statements], costs: Costs, options: Options) -> Statements:
+def cheapest(conflicts: Collection[Statements], costs: Costs, effort: Effort) -> Statements:
     essence = _essence(set(conflicts), costs)
     guess = greedy(essence, costs)
-    return _best_other(essence, costs, guess, -TOLERANCE, options) or guess
+    return _best_other(essence, costs, guess, -TOLERANCE, effort) or guess
 
 
 def rival(
-    conflicts: Collection[Statements], costs: Costs, best: Statements, options: Options
+    conflicts: Collection[Statements], costs: Costs, best: Statements, effort: Effort
 ) -> Statements | None:
     """Another hitting set as cheap as `best`, if there is one. Most differ in one statement."""
     containing = _containing(conflicts)
@@ -67,7 +67,7 @@ def rival(
         for other in sorted(frozenset.intersection(*own) - best):
             if costs[other] < costs[statement] + TOLERANCE:
                 return best ^ {statement, other}
-    return _best_other(conflicts, costs, best, TOLERANCE, options)
+    return _best_other(conflicts, costs, best, TOLERANCE, effort)
 
 
 def _containing(conflicts: Iterable[Statements]) -> dict[int, set[Statements]]:
@@ -102,7 +102,7 @@ def _best_other(
     costs: Costs,
     known: Statements,
     margin: float,
-    options: Options,
+    effort: Effort,
 ) -> Statements | None:
     """The cheapest hitting set but `known`, if it costs less than that plus the margin."""
     floor = price(known, costs) - margin if margin > 0 else 0
@@ -116,7 +116,7 @@ def _best_other(
         if (work := work + len(before)) > BRANCHING_WORK:
             from whenabouts.engines.repair.programme import solved
 
-            found = solved(ordered, costs, known if margin > 0 else None, options)
+            found = solved(ordered, costs, known if margin > 0 else None, effort)
             return found if found and price(found, costs) < ceiling else best
         left = sorted((c - spared for c in before if chosen.isdisjoint(c)), key=len)
         cost = price(chosen, costs)

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
-from whenabouts.engines.repair.hitting import Statements
+from whenabouts.engines.order import conflicts as order
+from whenabouts.engines.order.components import linked_groups
+from whenabouts.engines.repair.hitting import Costs, Statements
 from whenabouts.engines.search.effort import NO_LIMIT, OutOfEffort
-from whenabouts.engines.search.rules import linked_groups, rules_of, tangles
+from whenabouts.engines.search.rules import rules_of, tangles
 from whenabouts.errors import Undecided
 from whenabouts.model.network import Network
 
@@ -36,11 +38,17 @@ class Inquiry:
         self._choosing = {s for choice in network.choices for s in choice.statements}
         self.conflicts: dict[Statements, tuple[int, ...]] = {}  # not all minimal, given choices
 
-    def finds_fault(self, dropped: Statements) -> bool:
-        """Whether the other statements conflict. If so, `conflicts` gains some that show it."""
+    def finds_fault(self, dropped: Statements, suspect: int | None = None) -> bool:
+        """Whether the other statements conflict. If so, `conflicts` gains some that show it.
+
+        A `suspect` is known to be in every such conflict.
+        """
         self.options.check_time()
         rest = without(self.network, dropped)
-        found = verdict.find_conflicts(replace(rest, choices=()), self.options)
+        if rest.axis is None:
+            found = order.find_conflicts(rest, suspect)
+        else:
+            found = verdict.find_conflicts(replace(rest, choices=()), self.options)
         if not found and rest.choices:
             is_first = not dropped and not self.conflicts
             if is_first and verdict.is_consistent(self.network, self.options):
@@ -54,11 +62,16 @@ class Inquiry:
         known = list(self.conflicts)
         return [frozenset(known[place] for place in group) for group in linked_groups(known)]
 
-    def grounds(self, dropped: Statements) -> dict[int, tuple[int, ...]]:
-        """For each statement of a repair, a minimal conflict with statements that are kept."""
+    def grounds(self, dropped: Statements, costs: Costs) -> dict[int, tuple[int, ...]]:
+        """For each statement of a repair, a minimal conflict with statements that are kept.
+
+        One that has none need not be dropped, and is left out.
+        """
+        unexplained = dropped - self._own_conflicts(dropped).keys()
         with suppress(Undecided):
-            for statement in sorted(dropped - self._own_conflicts(dropped).keys()):
-                self.finds_fault(dropped - {statement})
+            for statement in sorted(unexplained, key=lambda s: (-costs[s], s)):
+                if not self.finds_fault(dropped - {statement}, statement):
+                    dropped -= {statement}
         shortest = dict.fromkeys(dropped, ()) | self._own_conflicts(dropped)
         return {
             statement: conflict if self._choosing.isdisjoint(conflict) else self._minimal(conflict)

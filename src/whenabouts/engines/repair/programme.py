@@ -9,17 +9,19 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
-from whenabouts.engines.options import Options
+from whenabouts.engines.search.effort import Effort
 from whenabouts.errors import Undecided
 
 SOLVED, INFEASIBLE = 0, 2
+HARD_SIZE = 1_000  # entries, past which a programme's cost grows faster than its size
+MOST_NODES = 100  # of one programme, if effort is limited
 
 
 def solved(
     conflicts: Sequence[frozenset[int]],
     costs: Mapping[int, float],
     avoided: frozenset[int] | None,
-    options: Options,
+    effort: Effort,
 ) -> frozenset[int] | None:
     """The cheapest hitting set that leaves out part of `avoided`; None if there is none."""
     statements, columns = np.unique([s for c in conflicts for s in c], return_inverse=True)
@@ -27,8 +29,9 @@ def solved(
     rows = [LinearConstraint(csr_array((np.ones(len(columns)), columns, starts)), lb=1)]
     if avoided is not None:
         rows.append(LinearConstraint(np.isin(statements, list(avoided)), ub=len(avoided) - 1))
-    options.check_time()
-    settings = {"mip_rel_gap": 0, "time_limit": options.seconds_left()}
+    effort.spend(len(columns) + len(columns) ** 2 // HARD_SIZE)
+    nodes = MOST_NODES if effort.left < np.inf else None
+    settings = {"mip_rel_gap": 0, "time_limit": effort.options.seconds_left(), "node_limit": nodes}
     prices = [costs[statement] for statement in statements.tolist()]
     result = _interruptibly(
         c=prices, constraints=rows, integrality=1, bounds=Bounds(0, 1), options=settings

@@ -9,7 +9,7 @@ from whenabouts.engines.search.effort import NO_LIMIT, OutOfEffort
 from whenabouts.engines.search.prover import Prover, refuted
 from whenabouts.engines.search.rules import rules_of, tangles
 from whenabouts.errors import Undecided, Unexplained
-from whenabouts.model.formulas import bounds_in
+from whenabouts.model.formulas import points_in
 from whenabouts.model.network import Choice, Network
 
 # Minimising takes some thirty times the dead ends of one proof, each at a cost that grows with the
@@ -63,7 +63,7 @@ def _separate_conflicts(
 ) -> Iterator[tuple[int, ...]]:
     def easy(among: list[Choice]) -> int:
         stated = (rule.formula for rule in among if rule.statements)
-        points = {p for formula in stated for bound in bounds_in(formula) for p in bound[:2]}
+        points = {p for formula in stated for p in points_in(formula)}
         return NO_LIMIT if options.why else max(ALWAYS_EASY, EASY_PROOF // (1 + len(points)) ** 2)
 
     if dead_ends > (most := max(WORTH_A_LOOK, easy(rules))):

@@ -1,15 +1,16 @@
 """A network's hard part as formulas, cut down to what can take part in a contradiction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from whenabouts.engines.order.components import strong_components
+from whenabouts.engines.order.components import linked_groups, strong_components
 from whenabouts.model.formulas import (
     ORIGIN,
     TRUE,
     Bound,
     Formula,
     bounds_in,
+    points_in,
     substituted,
 )
 from whenabouts.model.network import GIVEN, Choice, Network
@@ -52,23 +53,8 @@ def tangles(rules: Sequence[Choice]) -> list[list[Choice]]:
         pruned = (Choice(substituted(rule.formula, cyclic), rule.statements) for rule in rules)
         rules = [rule for rule in pruned if rule.formula != TRUE]
     ties = [
-        [p for bound in bounds_in(formula) for p in bound[:2] if p != ORIGIN]
+        [p for p in points_in(formula) if p != ORIGIN]
         + [-1 - statement for statement in statements]
         for formula, statements in rules
     ]
     return sorted(([rules[i] for i in group] for group in linked_groups(ties)), key=len)
-
-
-def linked_groups(memberships: Sequence[Iterable[int]]) -> list[list[int]]:
-    """The places of these sets, grouped so that sets which share a member are together."""
-    first: dict[int, int] = {}
-    neighbours: list[list[int]] = [[] for _ in memberships]
-    for place, members in enumerate(memberships):
-        for member in members:
-            if (other := first.setdefault(member, place)) != place:
-                neighbours[place].append(other)
-                neighbours[other].append(place)
-    groups = defaultdict(list)
-    for place, component in enumerate(strong_components(neighbours)[0]):
-        groups[component].append(place)
-    return list(groups.values())

@@ -11,6 +11,7 @@ from whenabouts.answers.solution import Solution
 from whenabouts.answers.timelines import Count, Listed
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
+from whenabouts.engines.search.rules import rules_of
 from whenabouts.engines.timelines.counting.count import as_count, count_timelines, weigh
 from whenabouts.engines.timelines.counting.states import as_decimal
 from whenabouts.engines.timelines.counting.totals import ROUNDING, Total
@@ -23,8 +24,8 @@ from whenabouts.engines.timelines.streaming import Bundle, bundles
 from whenabouts.engines.timelines.strings.timeline import Timeline
 from whenabouts.engines.timelines.weighing import prior_weight
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import Bound, holds
-from whenabouts.model.network import GIVEN, Network, Weight
+from whenabouts.model.formulas import holds
+from whenabouts.model.network import Network, Weight
 from whenabouts.model.priors import BirthDeath, Continuous, Grid, Prior, Uniform
 
 Times = Sequence[int]  # of each point
@@ -115,11 +116,10 @@ class Catalogue:
     def given(self, timeline: Timeline) -> Listed:
         """A timeline that breaks hard statements has probability 0, and shows them."""
         times = timeline.times(self.network.spans)
-        edges = [(Bound(*edge[:4]), (edge.statement,)) for edge in self.network.edges]
-        false = [ids for rule, ids in (*edges, *self.network.choices) if not holds(rule, times)]
+        false = [ids for rule, ids in rules_of(self.network) if not holds(rule, times)]
         if not false:
             return self._listed(times)
-        broken = tuple(sorted({s for statements in false for s in statements} - {GIVEN}))
+        broken = tuple(sorted({s for statements in false for s in statements}))
         text = str(Timeline.from_times(self.network.spans, times))
         return Listed(text, Fraction(0), broken=verdict.quoted(self.network, broken))
 

@@ -2,19 +2,19 @@
 
 import functools
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 from whenabouts.engines.options import Options
+from whenabouts.engines.search.rules import formulas_by_statement
 from whenabouts.engines.timelines.counting.polynomials import Repeated, all_timelines, on_grid
 from whenabouts.engines.timelines.counting.states import swept_chance, swept_levels
 from whenabouts.engines.timelines.skeleton import Skeleton, renumbered, skeleton_of
 from whenabouts.engines.timelines.sweep import TooManyStates
 from whenabouts.engines.timelines.weighing import log_of, prior_weight
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import AnyOf, Bound, Formula, all_of, bounds_in, holds, negation
+from whenabouts.model.formulas import AnyOf, Formula, all_of, bounds_in, holds, negation
 from whenabouts.model.model import Model
 from whenabouts.model.network import GIVEN, Doubt, Edge, Network, Weight
 from whenabouts.model.priors import BirthDeath, Chance, Continuous, Grid, Prior, Uniform
@@ -31,13 +31,7 @@ def weights_of(network: Network) -> tuple[Weight, ...]:
     """The network's own weights, and a factor for each outcome of each doubt."""
     if not network.doubts:
         return network.weights
-    chance = PriorChance(network)
-    stated: dict[int, list[Formula]] = defaultdict(list)
-    for edge in network.edges:
-        stated[edge.statement].append(Bound(*edge[:4]))
-    for formula, statements in network.choices:
-        if len(statements) == 1:
-            stated[statements[0]].append(formula)
+    chance, stated = PriorChance(network), formulas_by_statement(network)
     weights = list(network.weights)
     for doubt in network.doubts:
         try:

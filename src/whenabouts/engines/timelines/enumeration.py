@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
-from whenabouts.model.formulas import holds
+from whenabouts.engines.timelines.skeleton import Skeleton
+from whenabouts.model.formulas import holds, points_in
 
 Ranks = NDArray[np.signedinteger]  # [node, timeline]
 
@@ -27,7 +27,7 @@ def all_timelines(skeleton: Skeleton, most: int) -> Ranks | None:
             layer[other] = max(layer[other], layer[node] + 1)
     decidable = defaultdict(list)
     for choice in skeleton.choices:
-        decidable[nodes_in(choice)[-1]].append(choice)
+        decidable[points_in(choice)[-1]].append(choice)
     unplaced = Counter(layer)
     # With no choices, every timeline so far can go on with the rest of each layer in any order.
     ahead = math.prod(map(_orders, unplaced.values()))

@@ -3,17 +3,16 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from whenabouts.engines.search.rules import linked_groups
-from whenabouts.engines.timelines.skeleton import nodes_in
+from whenabouts.engines.order.components import linked_groups
 from whenabouts.errors import Unusable
-from whenabouts.model.formulas import AllOf, Formula
+from whenabouts.model.formulas import AllOf, Formula, points_in
 from whenabouts.model.network import GIVEN, Doubt, Edge, Network
 
 
 def linked_names(network: Network) -> list[str]:
     """The things that some statement mentions."""
     points = {point for edge in network.edges if edge.statement != GIVEN for point in edge[:2]}
-    points.update(point for formula in _formulas(network) for point in nodes_in(formula))
+    points.update(point for formula in _formulas(network) for point in points_in(formula))
     return [name for name, span in network.spans.items() if not points.isdisjoint(span)]
 
 
@@ -25,12 +24,12 @@ def restricted(network: Network, names: Collection[str]) -> Network:
         raise Unusable("nothing is left to order", "Choose some things, or do without --linked.")
     spans = {name: span for name, span in network.spans.items() if name in names}
     kept = {point for span in spans.values() for point in span}
-    ties = [kept, *(edge[:2] for edge in network.edges), *map(nodes_in, _formulas(network))]
+    ties = [kept, *(edge[:2] for edge in network.edges), *map(points_in, _formulas(network))]
     reached = {point for place in linked_groups(ties)[0] for point in ties[place]}
     owner = {point: name for name, span in network.spans.items() for point in span}
 
     def bears(formula: Formula, within: Collection[int] = reached) -> bool:
-        points = nodes_in(formula)
+        points = points_in(formula)
         if beyond := [point for point in points if point in within and point not in kept]:
             raise Unusable(
                 f"{owner[beyond[0]]} is in an alternative or a doubt that bears on those chosen",

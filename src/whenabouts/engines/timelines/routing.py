@@ -10,8 +10,8 @@ from whenabouts.engines.timelines.cases import Case, cases_of
 from whenabouts.engines.timelines.doubt import log_weight
 from whenabouts.engines.timelines.exact import exact_findings
 from whenabouts.engines.timelines.findings import Findings, Request
-from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in, renumbered
-from whenabouts.model.network import Weight
+from whenabouts.engines.timelines.skeleton import renumbered
+from whenabouts.model.formulas import points_in
 from whenabouts.model.priors import Uniform
 
 
@@ -34,20 +34,9 @@ def _sampled(request: Request, options: Options) -> Findings:
 
 def _relevant(request: Request) -> Request:
     """Only the parts that the formulas name."""
-    whole, part = request.skeleton, request.skeleton.part_numbers()
-    named = {part[node] for formula in request.formulas for node in nodes_in(formula)}
-    kept = [node for node in range(whole.size) if part[node] in named]
-    new = {node: place for place, node in enumerate(kept)}
-    skeleton = Skeleton(
-        [{new[other]: strict for other, strict in whole.arcs[node].items()} for node in kept],
-        {
-            name: (new[start], new[end])
-            for name, (start, end) in whole.spans.items()
-            if start in new
-        },
-        tuple(renumbered(choice, new) for choice in whole.choices if nodes_in(choice)[0] in new),
-        tuple(Weight(renumbered(f, new), w) for f, w in whole.weights if nodes_in(f)[0] in new),
-    )
+    parts = request.skeleton.part_numbers()
+    named = {parts[node] for formula in request.formulas for node in points_in(formula)}
+    (skeleton, *_), new = request.skeleton.split([part not in named for part in parts])
     formulas = [renumbered(formula, new) for formula in request.formulas]
     return request._replace(skeleton=skeleton, formulas=formulas)
 

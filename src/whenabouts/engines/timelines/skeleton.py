@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from whenabouts.engines.order.closure import Order, close
-from whenabouts.engines.order.components import strong_components
+from whenabouts.engines.order.components import linked_parts
 from whenabouts.model.formulas import (
     FALSE,
     TRUE,
-    AllOf,
     Bound,
     Formula,
     all_of,
-    any_of,
-    bounds_in,
+    points_in,
+    substituted,
 )
 from whenabouts.model.network import Network, Span, Weight
 
@@ -65,18 +64,15 @@ class Skeleton:
 
     def part_numbers(self) -> list[int]:
         """Each node's connected component."""
-        links = [list(arcs) for arcs in self.arcs]
-        for formula in (*self.choices, *(weight.formula for weight in self.weights)):
-            first, *others = nodes_in(formula)
-            links[first] += others
-        for node, others in enumerate([list(others) for others in links]):
-            for other in others:
-                links[other].append(node)
-        return strong_components(links)[0]
+        formulas = (*self.bounds(), *self.choices, *(weight.formula for weight in self.weights))
+        return linked_parts(self.size, map(points_in, formulas))
 
     def parts(self) -> list[Skeleton]:
         """The connected components, which do not constrain each other."""
-        part_of = self.part_numbers()
+        return self.split(self.part_numbers())[0]
+
+    def split(self, part_of: Sequence[int]) -> tuple[list[Skeleton], list[int]]:
+        """The parts, which nothing may link, and each node's number in its own."""
         count = max(part_of, default=-1) + 1
         parts: list[tuple[Any, ...]] = [([], {}, [], []) for _ in range(count)]
         sizes, local = [0] * count, []
@@ -88,11 +84,11 @@ class Skeleton:
         for name, (start, end) in self.spans.items():
             parts[part_of[start]][1][name] = (local[start], local[end])
         for choice in self.choices:
-            parts[part_of[nodes_in(choice)[0]]][2].append(renumbered(choice, local))
+            parts[part_of[points_in(choice)[0]]][2].append(renumbered(choice, local))
         for formula, factor in self.weights:
             weight = Weight(renumbered(formula, local), factor)
-            parts[part_of[nodes_in(formula)[0]]][3].append(weight)
-        return [Skeleton(a, s, tuple(c), tuple(w)) for a, s, c, w in parts]
+            parts[part_of[points_in(formula)[0]]][3].append(weight)
+        return [Skeleton(a, s, tuple(c), tuple(w)) for a, s, c, w in parts], local
 
 
 def skeleton_of(network: Network, weights: Iterable[Weight] = ()) -> Skeleton | None:
@@ -111,9 +107,8 @@ def skeleton_of(network: Network, weights: Iterable[Weight] = ()) -> Skeleton | 
         if formula == FALSE:
             return None
         if formula != TRUE:
-            clauses.setdefault(frozenset(map(owner.__getitem__, nodes_in(formula))), []).append(
-                formula
-            )
+            things = frozenset(map(owner.__getitem__, points_in(formula)))
+            clauses.setdefault(things, []).append(formula)
     open_weights = [(unsettled(formula, order), factor) for formula, factor in weights]
     return Skeleton(
         [{number[other]: strict for other, strict in order.covers[g].items()} for g in used],
@@ -123,19 +118,9 @@ def skeleton_of(network: Network, weights: Iterable[Weight] = ()) -> Skeleton | 
     )
 
 
-def nodes_in(formula: Formula) -> list[int]:
-    return sorted({node for bound in bounds_in(formula) for node in bound[:2]})
-
-
 def renumbered(formula: Formula, number: Sequence[int] | Mapping[int, int]) -> Formula:
-    if isinstance(formula, Bound):
-        return formula._replace(a=number[formula.a], b=number[formula.b])
-    return type(formula)(tuple(renumbered(part, number) for part in formula.parts))
+    return substituted(formula, lambda x: Bound(number[x.a], number[x.b], x.limit, x.strict))
 
 
 def unsettled(formula: Formula, order: Order) -> Formula:
-    if isinstance(formula, Bound):
-        settled = order.settles(formula)
-        return formula if settled is None else TRUE if settled else FALSE
-    join = all_of if isinstance(formula, AllOf) else any_of
-    return join(unsettled(part, order) for part in formula.parts)
+    return substituted(formula, lambda x: {True: TRUE, False: FALSE, None: x}[order.settles(x)])

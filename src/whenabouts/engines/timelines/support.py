@@ -25,7 +25,7 @@ from whenabouts.engines.timelines.ticks import (
     tick_limits,
 )
 from whenabouts.model.axis import Axis
-from whenabouts.model.formulas import Bound, Formula, negation
+from whenabouts.model.formulas import Bound, Formula, negation, substituted
 from whenabouts.model.lowering.relations import relation_formula
 from whenabouts.model.network import Choice, Edge, Network
 from whenabouts.model.priors import Continuous
@@ -69,7 +69,7 @@ class Support:
         if (settled := self.order.settles(formula)) is not None:
             return settled
         for value, case in ((False, formula), (True, negation(formula))):
-            supposed = self.network.supposing(_mapped(case, self._read))
+            supposed = self.network.supposing(substituted(case, self._read))
             if not verdict.is_consistent(supposed, self._options):
                 return value
         return None
@@ -99,7 +99,7 @@ class Support:
         seen = np.where(masks & (masks - 1), seen & masks, masks)
         for pair, (a, b) in enumerate(combinations(self.network.spans.values(), 2)):
             while unseen := int(masks[pair] & ~seen[pair]):
-                times = search.witness(_mapped(relation_formula(a, unseen, b), in_ticks))
+                times = search.witness(substituted(relation_formula(a, unseen, b), in_ticks))
                 if times is None:
                     break
                 seen[pair] |= 1 << relation_between(*(times[point] for point in a + b))
@@ -124,7 +124,9 @@ class Support:
     def _rewritten(self, read: Callable[[Bound], Bound]) -> Network:
         network = self._stated
         edges = tuple(Edge(*read(Bound(*edge[:4])), edge.statement) for edge in network.edges)
-        choices = tuple(Choice(_mapped(f, read), statements) for f, statements in network.choices)
+        choices = tuple(
+            Choice(substituted(f, read), statements) for f, statements in network.choices
+        )
         return replace(network, edges=edges, choices=choices)
 
 
@@ -136,9 +138,3 @@ def _search(network: Network, options: Options) -> "Search":
 
 def _masks_of(held: NDArray[np.bool_]) -> NDArray[np.uint16]:
     return held @ (1 << np.arange(held.shape[1], dtype=np.uint16))
-
-
-def _mapped(formula: Formula, read: Callable[[Bound], Bound]) -> Formula:
-    if isinstance(formula, Bound):
-        return read(formula)
-    return type(formula)(tuple(_mapped(part, read) for part in formula.parts))

@@ -10,8 +10,15 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from whenabouts.engines.options import Options
-from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
-from whenabouts.model.formulas import FALSE, TRUE, AllOf, Bound, Formula, all_of, any_of
+from whenabouts.engines.timelines.skeleton import Skeleton
+from whenabouts.model.formulas import (
+    FALSE,
+    TRUE,
+    Bound,
+    Formula,
+    points_in,
+    substituted,
+)
 from whenabouts.model.priors import Chance
 
 
@@ -27,7 +34,7 @@ class Remainder(dict[int, "Remainder"]):
     ) -> None:
         self.formula, self.known = formula, known
         self.weight = weight  # its place among the weights; None for a choice
-        self.scope = sum(1 << node for node in nodes_in(formula))
+        self.scope = sum(1 << node for node in points_in(formula))
 
     def __missing__(self, level: int) -> "Remainder":
         left = _after(self.formula, level)
@@ -145,8 +152,9 @@ def nodes_of(mask: int) -> Iterator[int]:
 
 def _after(formula: Formula, level: int) -> Formula:
     """The formula once these nodes are placed, together, before all of its others."""
-    if isinstance(formula, Bound):
-        a, b = level >> formula.a & 1, level >> formula.b & 1
-        return formula if not (a or b) else TRUE if a and not (b and formula.strict) else FALSE
-    join = all_of if isinstance(formula, AllOf) else any_of
-    return join(_after(part, level) for part in formula.parts)
+
+    def decided(bound: Bound) -> Formula:
+        a, b = level >> bound.a & 1, level >> bound.b & 1
+        return bound if not (a or b) else TRUE if a and not (b and bound.strict) else FALSE
+
+    return substituted(formula, decided)

@@ -9,10 +9,10 @@ from whenabouts.answers.answer import Answer
 from whenabouts.answers.draws import Draws
 from whenabouts.answers.solution import Solution
 from whenabouts.answers.summary import Summary
-from whenabouts.engines.order.components import strong_components
+from whenabouts.engines.order.components import linked_parts
 from whenabouts.engines.trends.families import family_shapes
 from whenabouts.engines.trends.lifetimes import read_shapes
-from whenabouts.model.formulas import bounds_in
+from whenabouts.model.formulas import points_in
 from whenabouts.model.network import GIVEN, Gap, Network
 
 LEVEL = 0.002
@@ -76,7 +76,7 @@ def _stated_shapes(network: Network, gap: Gap) -> tuple[str, str] | None:
     density, statement = own[0].density, own[0].statement
     formulas = [c.formula for c in network.choices] + [w.formula for w in network.weights]
     formulas += [outcome for doubt in network.doubts for outcome in doubt.outcomes]
-    links = [[p for bound in bounds_in(formula) for p in bound[:2]] for formula in formulas]
+    links = list(map(points_in, formulas))
     links += [[m.a, m.b] for m in network.measurements if m.statement != statement]
     cut_at_zero = False
     for edge in network.edges:
@@ -84,12 +84,7 @@ def _stated_shapes(network: Network, gap: Gap) -> tuple[str, str] | None:
             cut_at_zero = True
         elif edge.statement != statement:
             links.append([edge.a, edge.b])
-    neighbours: list[list[int]] = [[] for _ in range(network.size)]
-    for points in links:
-        for point in points:
-            neighbours[point].append(points[0])
-            neighbours[points[0]].append(point)
-    group, _ = strong_components(neighbours)
+    group = linked_parts(network.size, links)
     if group[gap.a] == group[gap.b] or (cut_at_zero and density.parameters[0] < 0):
         return None
     if cut_at_zero and not density.parameters[0] and density.family in ("normal", "student"):

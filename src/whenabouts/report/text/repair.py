@@ -9,14 +9,14 @@ QUOTES_SHOWN = 12  # of each conflict
 _CHEAPEST = {
     True: "No other repair is as cheap.",
     False: "No repair is cheaper, but another is as cheap.",
-    None: "No repair is cheaper. The time ran out before it was known if another is as cheap.",
+    None: "No repair is cheaper. It is not known if another is as cheap.",
 }
 
 
-def lines(solution: Solution) -> list[str]:
+def lines(solution: Solution, brief: bool = False) -> list[str]:
     repair, source = solution.repair, solution.source
     if repair is None or not repair.dropped:
-        return []
+        return ["Nothing needs to be dropped."] if repair and not brief else []
     shown = []
     for drop in repair.dropped[:DROPPED_SHOWN]:
         shown.append(f"Drop {place(drop.quote, source)}: {drop.quote.text}")
@@ -35,5 +35,5 @@ def lines(solution: Solution) -> list[str]:
 
 def standing(repair: Repair) -> str:
     """What is proved of the repair."""
-    unproved = "The time ran out: this repair works, but is not proved the cheapest."
+    unproved = "This repair works, but is not proved the cheapest. Allow more with --timeout."
     return _CHEAPEST[repair.unique] if repair.optimal else unproved

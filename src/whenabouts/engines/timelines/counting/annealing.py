@@ -5,13 +5,11 @@ from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.sampling.factors import priced
-from whenabouts.engines.timelines.sampling.ladder import UNBREAKABLE, heat_at
+from whenabouts.engines.timelines.sampling.ladder import UNBREAKABLE
 from whenabouts.engines.timelines.sampling.lattice import Lattice
-from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.engines.timelines.sampling.tempering import TemperedChains
 from whenabouts.engines.timelines.skeleton import Skeleton
 from whenabouts.engines.timelines.weighing import log_of
@@ -30,7 +28,7 @@ def annealed_ratio(skeleton: Skeleton, prior: Prior, options: Options) -> tuple[
     """The total over that of the arcs alone, and its relative standard error."""
     lattice = Lattice(skeleton, prior)
     try:
-        chains = _Annealed(lattice, options, priced(lattice.skeleton))
+        chains = TemperedChains(lattice, options, priced(lattice.skeleton))
     except Undecided:
         options.check_time()
         raise Undecided(OUT_OF_REACH) from None
@@ -56,19 +54,3 @@ def annealed_ratio(skeleton: Skeleton, prior: Prior, options: Options) -> tuple[
     best = sum(max(log_of(weight.factor), 0) for weight in lattice.skeleton.weights)
     ratio = Decimal(best + logs.max() + math.log(weights.mean())).exp()
     return Fraction(ratio), max(reached, 1 / len(logs))
-
-
-class _Annealed(TemperedChains):
-    def climb(self, steps: int) -> NDArray[np.float64]:
-        """Each lane's log weight after going from no formulas to all of them in so many sweeps."""
-        self._heat_to(heat_at(np.zeros(LANES)))
-        for _ in range(24 + steps // 10):
-            self._sweep()
-        logs = np.zeros(LANES)
-        places = np.linspace(0, len(self.rungs) - 1, steps + 1)[1:]
-        for rung in np.interp(places, range(len(self.rungs)), self.rungs):
-            logs += self._costs.sum(axis=0, dtype=float)
-            self._heat_to(heat_at(np.full(LANES, rung)))
-            logs -= self._costs.sum(axis=0, dtype=float)
-            self._sweep()
-        return logs

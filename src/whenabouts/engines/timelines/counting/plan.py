@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from whenabouts.engines.timelines.skeleton import nodes_in
-from whenabouts.model.formulas import AllOf, AnyOf, Bound, Formula
+from whenabouts.model.formulas import AllOf, AnyOf, Bound, Formula, points_in
 from whenabouts.model.network import Span, Weight
 
 WIDEST = 6  # nodes in one table
@@ -59,7 +58,7 @@ class Plan(NamedTuple):
 def scope_of(factor: Factor) -> tuple[int, ...]:
     if isinstance(factor, Life):
         return tuple(sorted({factor.start, factor.end}))
-    return tuple(nodes_in(factor.formula if isinstance(factor, Weight) else factor))
+    return tuple(points_in(factor.formula if isinstance(factor, Weight) else factor))
 
 
 def plan_for(size: int, factors: Sequence[Factor], events: Iterable[Span] = ()) -> Plan | None:

@@ -5,20 +5,20 @@ against it costs the size of its logarithm.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
-from whenabouts.engines.repair import hitting
-from whenabouts.engines.repair.hitting import Statements
+from whenabouts.engines.repair.cheapest import EFFORT, by_hitting_sets
+from whenabouts.engines.repair.hitting import Progress
 from whenabouts.engines.repair.inquiry import Inquiry
+from whenabouts.engines.search.effort import Effort
 from whenabouts.engines.timelines.listing import list_ranks
 from whenabouts.engines.timelines.weighing import log_of
-from whenabouts.model.formulas import TRUE, Bound, Formula, all_of, conjuncts, negation
-from whenabouts.model.network import GIVEN, Choice, Edge, Network, Weight
-
-ROUNDS = 300  # of looking for conflicts, over all classes
-CONFLICTS = 800  # beyond these, the cheapest hitting set takes too long to prove
+from whenabouts.errors import Undecided
+from whenabouts.model.formulas import TRUE, Bound, Formula, all_of, negation
+from whenabouts.model.network import GIVEN, Choice, Network, Weight
 
 
 def by_class(
@@ -28,10 +28,14 @@ def by_class(
     weights = [weight for weight in weights if weight.factor != 1]
     wishes = [formula if factor > 1 else negation(formula) for formula, factor in weights]
     costs = {place: abs(log_of(weight.factor)) for place, weight in enumerate(weights)}
-    rounds, left = iter(range(ROUNDS)), network
+    effort, left = Effort(options, EFFORT), network
     while verdict.is_consistent(left, options):
-        dropped, proved = _cheapest(Inquiry(_wishing(left, wishes), options), costs, rounds)
-        if not proved:
+        reached, inquiry = Progress(frozenset(costs)), Inquiry(_wishing(left, wishes), options)
+        with suppress(Undecided):
+            for better in by_hitting_sets(inquiry, costs, effort):
+                reached = better
+        dropped = reached.dropped
+        if not reached.optimal:
             kept = all_of(wish for place, wish in enumerate(wishes) if place not in dropped)
             yield next(_members(left.supposing(kept), options)), False
             return
@@ -42,35 +46,13 @@ def by_class(
 
 def _wishing(network: Network, wishes: Sequence[Formula]) -> Network:
     """The wishes as the only statements that can be dropped."""
-    edges = [edge._replace(statement=GIVEN) for edge in network.edges]
-    choices = [Choice(choice.formula, ()) for choice in network.choices]
+    edges = tuple(edge._replace(statement=GIVEN) for edge in network.edges)
+    choices = tuple(Choice(choice.formula, ()) for choice in network.choices)
+    network = replace(network, edges=edges, choices=choices, doubts=())
     for place, wish in enumerate(wishes):
-        for part in conjuncts(wish):
-            if isinstance(part, Bound):
-                edges.append(Edge(*part, place))
-            else:
-                choices.append(Choice(part, (place,)))
+        network = network.supposing(wish, place)
     model = replace(network.model, statements=network.model.statements[:1] * len(wishes))
-    return replace(network, model=model, edges=tuple(edges), choices=tuple(choices), doubts=())
-
-
-def _cheapest(
-    inquiry: Inquiry, costs: hitting.Costs, rounds: Iterator[int]
-) -> tuple[Statements, bool]:
-    """The wishes to give up, and whether no others would cost less."""
-    best, dropped, is_floor = frozenset(costs), frozenset[int](), True
-    for _ in rounds:
-        if inquiry.finds_fault(dropped):
-            dropped, is_floor = hitting.greedy(inquiry.conflicts, costs, dropped), False
-            continue
-        if is_floor:
-            return dropped, True
-        best = min(best, dropped, key=lambda each: hitting.price(each, costs))
-        if len(inquiry.conflicts) > CONFLICTS:
-            break
-        found = (hitting.cheapest(each, costs, inquiry.options) for each in inquiry.clusters())
-        dropped, is_floor = frozenset().union(*found), True
-    return best, False
+    return replace(network, model=model)
 
 
 def _members(network: Network, options: Options) -> Iterator[tuple[int, ...]]:

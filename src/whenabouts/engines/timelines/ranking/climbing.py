@@ -12,10 +12,10 @@ from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.likelihood import NEVER, log_chances
 from whenabouts.engines.timelines.sampling.estimate import chains_for
 from whenabouts.engines.timelines.sampling.lattice import Lattice
-from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
+from whenabouts.engines.timelines.skeleton import Skeleton
 from whenabouts.engines.timelines.weighing import level_weight, log_of
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import holds
+from whenabouts.model.formulas import holds, points_in
 from whenabouts.model.network import Span
 from whenabouts.model.priors import BirthDeath, Prior, Uniform
 
@@ -42,7 +42,9 @@ def climbed(
         if not climber.is_proved():
             climber.climb(ranks, MOVES // (STARTS + 2))
     widened: set[Ranks] = set()
-    while climber.moves < MOVES and (fresh := [r for r in climber.best(count) if r not in widened]):
+    while climber.moves < MOVES:  # one of the best may lie a move beyond a runner-up
+        if not (fresh := [ranks for ranks in climber.best(count + 12) if ranks not in widened]):
+            break
         widened.add(fresh[0])
         for span in skeleton.spans.values():
             climber.moved(fresh[0], span)
@@ -66,7 +68,7 @@ class _Climber:
         self.rules = hard + [(formula, log_of(factor)) for formula, factor in skeleton.weights]
         self.touching: list[set[int]] = [set() for _ in skeleton.arcs]
         for place, (formula, _) in enumerate(self.rules):
-            for node in nodes_in(formula):
+            for node in points_in(formula):
                 self.touching[node].add(place)
         self.ceiling = math.inf
         if isinstance(prior, BirthDeath):

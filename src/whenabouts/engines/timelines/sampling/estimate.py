@@ -17,8 +17,9 @@ from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.engines.timelines.sampling.pairs import DistinctPairs
 from whenabouts.engines.timelines.sampling.tallies import Summary, Tallies
 from whenabouts.engines.timelines.sampling.tempering import TemperedChains
-from whenabouts.engines.timelines.skeleton import nodes_in, renumbered
+from whenabouts.engines.timelines.skeleton import renumbered
 from whenabouts.errors import Undecided
+from whenabouts.model.formulas import points_in
 from whenabouts.model.priors import BirthDeath, Uniform
 
 BATCH = 32  # draws from each lane between two fresh grids
@@ -34,7 +35,7 @@ def sampled_findings(request: Request, options: Options) -> Findings:
         tallied = pairs.open(request.pairs)
         ends = pairs.ends[tallied]
     is_wanted = np.zeros(lattice.size, np.bool_)
-    is_wanted[ends] = is_wanted[[n for f in request.formulas for n in nodes_in(f)]] = True
+    is_wanted[ends] = is_wanted[[n for f in request.formulas for n in points_in(f)]] = True
     rows, row_of = np.flatnonzero(is_wanted).astype(np.int32), is_wanted.cumsum(dtype=np.int32) - 1
     chains = chains_for(lattice, options, rows, thin=len(ends) > lattice.size)
     number = row_of.tolist()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whenabouts.engines.search.rules import linked_groups
+from whenabouts.engines.order.components import linked_groups
 from whenabouts.engines.timelines.sampling.lattice import Table, table
 from whenabouts.engines.timelines.sampling.moves import Move, together
 from whenabouts.engines.timelines.sampling.shifts import (
@@ -16,9 +16,16 @@ from whenabouts.engines.timelines.sampling.shifts import (
     ANY_OF_ROW,
     FIRST,
 )
-from whenabouts.engines.timelines.skeleton import Skeleton, nodes_in
+from whenabouts.engines.timelines.skeleton import Skeleton
 from whenabouts.engines.timelines.weighing import log_of
-from whenabouts.model.formulas import AllOf, Bound, Formula, conjuncts, negation
+from whenabouts.model.formulas import (
+    AllOf,
+    Bound,
+    Formula,
+    conjuncts,
+    negation,
+    points_in,
+)
 
 Priced = list[tuple[Formula, float]]  # what it costs to break each formula; 0 marks a choice
 
@@ -64,7 +71,7 @@ def moves_for(skeleton: Skeleton, formulas: Priced, clinging: bool) -> Iterator[
         yield together(knot)
         yield together(end for node in knot for end in things[node])
     for formula, _ in formulas:
-        nodes = nodes_in(formula)
+        nodes = points_in(formula)
         for node in nodes:
             yield together([node])
             yield together(things[node])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.engines.timelines.sampling.lattice import Lattice
-from whenabouts.engines.timelines.skeleton import nodes_in
+from whenabouts.model.formulas import points_in
 from whenabouts.model.network import Span
 from whenabouts.model.relations import NAMES
 
@@ -46,7 +46,7 @@ def _interchangeable(lattice: Lattice, spans: list[Span]) -> list[list[Span]]:
     skeleton = lattice.skeleton
     uses = Counter(node for span in spans for node in {*span})
     for formula in (*skeleton.choices, *(weight.formula for weight in skeleton.weights)):
-        uses.update(nodes_in(formula))
+        uses.update(points_in(formula))
     kinds: dict[object, list[Span]] = {}
     for span in spans:
         key: object = span

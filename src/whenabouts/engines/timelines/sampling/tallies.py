@@ -11,9 +11,8 @@ from whenabouts.engines.timelines.sampling import tally
 from whenabouts.engines.timelines.sampling.lanes import Batch
 from whenabouts.engines.timelines.sampling.lattice import Table
 from whenabouts.engines.timelines.sampling.noise import LANES
-from whenabouts.engines.timelines.skeleton import nodes_in
 from whenabouts.jit import compiled
-from whenabouts.model.formulas import Formula, holds
+from whenabouts.model.formulas import Formula, holds, points_in
 from whenabouts.model.relations import NAMES
 
 LEAST_DRAWS = 8 * LANES  # independent ones, that every figure watched must be worth
@@ -83,7 +82,7 @@ class Tallies:
 
     def slowness(self, summary: Summary, rows: int) -> Floats:
         """For each row, how much the lanes disagree on what it takes part in."""
-        named = [*map(nodes_in, self._formulas), *self._rivals.tolist()]
+        named = [*map(points_in, self._formulas), *self._rivals.tolist()]
         squares = np.repeat(summary.variances**2, [len(some) for some in named])
         return np.sqrt(np.bincount([row for some in named for row in some], squares, rows))
 

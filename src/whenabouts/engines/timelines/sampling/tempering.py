@@ -23,9 +23,9 @@ from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, table
 from whenabouts.engines.timelines.sampling.moves import subtrees, tabulated
 from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.engines.timelines.sampling.plan import Plan
-from whenabouts.engines.timelines.skeleton import nodes_in
 from whenabouts.errors import Undecided
 from whenabouts.jit import compiled
+from whenabouts.model.formulas import points_in
 from whenabouts.model.priors import BirthDeath
 
 SWEEPS_A_RUNG = 8  # while the ladder is built
@@ -42,7 +42,7 @@ class TemperedChains(Lanes):
         self._factors = programs(formulas)
         self._factors_at: list[set[int]] = [set() for _ in range(lattice.size)]
         for index, (formula, _) in enumerate(formulas):
-            for node in nodes_in(formula):
+            for node in points_in(formula):
                 self._factors_at[node].add(index)
         self._has_rates = isinstance(lattice.prior, BirthDeath)
         self._own_moves = list(moves_for(lattice.skeleton, formulas, self._has_rates))
@@ -79,6 +79,20 @@ class TemperedChains(Lanes):
             least = np.minimum(least, costs)
         lanes = np.argsort(least, kind="stable")[: np.count_nonzero(least < UNBREAKABLE)]
         return best[: self.lattice.size, lanes]
+
+    def climb(self, steps: int) -> NDArray[np.float64]:
+        """Each lane's log weight after going from no formulas to all of them in so many sweeps."""
+        self._heat_to(heat_at(np.zeros(LANES)))
+        for _ in range(24 + steps // 10):
+            self._sweep()
+        logs = np.zeros(LANES)
+        places = np.linspace(0, len(self.rungs) - 1, steps + 1)[1:]
+        for rung in np.interp(places, range(len(self.rungs)), self.rungs):
+            logs += self._costs.sum(axis=0, dtype=float)
+            self._heat_to(heat_at(np.full(LANES, rung)))
+            logs -= self._costs.sum(axis=0, dtype=float)
+            self._sweep()
+        return logs
 
     def _anneal(self) -> None:
         """Climb with all the lanes, making each rung as high as most of them could step."""
