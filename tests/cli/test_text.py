@@ -104,3 +104,21 @@ def test_printing_a_result_gives_the_terminals_text(run):
     assert f"{whenabouts.solve(path)}\n" == run("solve", path).stdout
     answer = whenabouts.ask(path, "fred.start < john.start")
     assert repr(answer) == "<Answer fred.start < john.start: 7.53% (exact)>"
+
+
+def test_a_name_with_spaces_can_be_asked_about_as_it_is_printed(run):
+    result = run("ask", "-", "Necho II.end", "--json", input='"Necho II" from 10 to 25')
+    assert result.documents[0]["answers"][0]["earliest"] == 25
+
+
+def test_asking_by_label_gives_the_name(run):
+    assert "Use the name: e1." in run("ask", EXAMPLES / "flood.tml", "rose before e2").stderr
+
+
+def test_a_needless_repair_says_so(run):
+    assert "Nothing needs to be dropped." in run("repair", EXAMPLES / "siege.when").stdout
+
+
+def test_a_plot_of_timelines_gives_its_verdict_too(run, tmp_path):
+    arguments = EXAMPLES / "courses.when", "-o", tmp_path / "x.svg", "--json"
+    assert run("plot", "distribution", *arguments).documents[0]["timelines"]["count"] == "2"

@@ -81,7 +81,7 @@ column = click.option(
 )
 
 
-def _stacked(*options: Decorator) -> Decorator:
+def stacked(*options: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda f, option: option(f), options[::-1], command)
 
 
@@ -100,7 +100,7 @@ def _gathered(command: Callable[..., None]) -> Callable[..., None]:
 
 _seed = functools.partial(click.option, "--seed", type=click.IntRange(0), metavar="N", default=0)
 _jobs = functools.partial(click.option, "--jobs", "-j", metavar="N", default=1)
-_FIRST = _stacked(
+_FIRST = stacked(
     as_json,
     _seed(help="Seed the sampling; 0 by default."),
     click.option(
@@ -129,12 +129,12 @@ _FIRST = _stacked(
 _JOBS = _jobs(help="Share the documents among N processes; 0 is one for each core.")
 
 # Scripts pass --seed and --jobs to every command, so even one with no use for them takes them.
-bare = _stacked(
+bare = stacked(
     as_json, _seed(hidden=True, expose_value=False), _jobs(hidden=True, expose_value=False)
 )
-serial = _stacked(_FIRST, _jobs(hidden=True), _gathered)
-parallel = _stacked(_FIRST, _JOBS, _gathered)
-common = _stacked(
+serial = stacked(_FIRST, _jobs(hidden=True), _gathered)
+parallel = stacked(_FIRST, _JOBS, _gathered)
+common = stacked(
     _FIRST,
     _JOBS,
     click.option("--scheduler", metavar="ADDRESS", help="Run the documents on a Dask cluster."),

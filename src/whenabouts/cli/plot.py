@@ -11,6 +11,7 @@ from whenabouts.cli import options
 from whenabouts.cli.terminal import complain, say, warn
 
 if TYPE_CHECKING:
+    from whenabouts.answers.solution import Solution
     from whenabouts.model.model import Model
 
 MOST_TIMELINES = 100_000
@@ -52,7 +53,7 @@ def _picture(name: str, summary: str, *extras: Any) -> Callable[[Callable[..., A
             complain(f"Wrote {output}.")
             click.get_current_context().exit(click.get_current_context().meta.get("status", 0))
 
-        whole = functools.reduce(lambda f, extra: extra(f), (dpi, output, *extras[::-1]), write)
+        whole = options.stacked(*extras, output, dpi)(write)
         return command.command(name, help=summary)(whole)
 
     return register
@@ -66,6 +67,16 @@ def _model(path: str, common: options.Common) -> "Model":
     model = one_model(path, common.reading)
     warn(model.warnings)
     return model
+
+
+def _verdict(solution: "Solution", common: options.Common) -> None:
+    from whenabouts.report.json_lines import json_line
+    from whenabouts.report.text.verdict import headline
+
+    say(json_line(solution) if common.as_json else headline(solution) + "\n")
+    for note in solution.notes if solution.status == "undecided" else ():
+        complain(note)
+    click.get_current_context().meta["status"] = solution.exit_status
 
 
 def _of_solution(name: str, summary: str, *extras: Any, module: str = "", **fixed: Any) -> None:
@@ -82,16 +93,11 @@ def _of_solution(name: str, summary: str, *extras: Any, module: str = "", **fixe
         **rest: Any,
     ) -> Any:
         from whenabouts.engines.timelines.strings.notation import read_names
-        from whenabouts.report.json_lines import json_line
         from whenabouts.report.survey import survey
-        from whenabouts.report.text.verdict import headline
 
         settings = {"error": error, "seed": common.seed, "timeout": common.timeout, **fixed}
         solution = survey(_model(path, common), prior=prior, repair=repair, **settings)
-        say(json_line(solution) if common.as_json else headline(solution) + "\n")
-        for note in solution.notes if solution.status == "undecided" else ():
-            complain(note)
-        click.get_current_context().meta["status"] = solution.exit_status
+        _verdict(solution, common)
         if rest.get("only") is not None:
             rest["only"] = list(read_names(rest["only"]))
         return _plot(name, module)(solution, **rest)
@@ -124,6 +130,7 @@ def _distribution(path: str, top: int | None, prior: str | None, common: options
     model = _model(path, common)
     scope: Scope = {"prior": prior, "seed": common.seed, "timeout": common.timeout}
     solution = timelines(model, top=top or 0, **scope)
+    _verdict(solution, common)
     if solution.status == "inconsistent":
         raise lacking(solution, "timelines", "")
     if not top and (not solution.timelines or solution.timelines.count > MOST_TIMELINES):

@@ -35,7 +35,10 @@ def answer_lines(solution: Solution) -> list[str]:
 
 def answer_text(answer: Answer, axis: Axis | None) -> str:
     if answer.trend is not None:
-        return f"density {answer.trend}, hazard {answer.hazard}" if answer.hazard else answer.trend
+        from whenabouts.report.text.trends import in_words
+
+        shape = in_words(answer.trend)
+        return f"density {shape}; hazard {in_words(answer.hazard)}" if answer.hazard else shape
     if answer.summary is not None:
         from whenabouts.report.text.times import summary_text
 

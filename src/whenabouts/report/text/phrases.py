@@ -18,7 +18,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def percent(p: Probability, sampled: bool = False) -> str:
     """Only what is certain reads 100%, and only what is impossible 0%."""
-    if p in (0, 1) or (isinstance(p, Fraction) and 100 % p.denominator == 0):
+    if p in (0, 1) or (not sampled and float(p) == round(float(p), 2) and 0.001 < p < 0.999):
         return f"{float(p):.0%}"
     nearer = min(p, 1 - p)
     places = 2 if nearer < 0.0999 and not sampled else 1

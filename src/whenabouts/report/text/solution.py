@@ -41,7 +41,7 @@ def _findings(solution: Solution, brief: bool) -> Iterator[list[str]]:
     if solution.repair:
         from whenabouts.report.text import repair
 
-        yield repair.lines(solution)
+        yield repair.lines(solution, brief)
     yield answers.answer_lines(solution)
     if solution.agreement:
         from whenabouts.report.text import agreement
