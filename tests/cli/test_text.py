@@ -122,3 +122,19 @@ def test_a_needless_repair_says_so(run):
 def test_a_plot_of_timelines_gives_its_verdict_too(run, tmp_path):
     arguments = EXAMPLES / "courses.when", "-o", tmp_path / "x.svg", "--json"
     assert run("plot", "distribution", *arguments).documents[0]["timelines"]["count"] == "2"
+
+
+def test_a_range_names_its_era_once(run):
+    text = run("solve", "-", input="x between 700 BCE and 600 BCE\ny between 5 BCE and 5 CE").stdout
+    assert "700 to 600 BCE" in text
+    assert "5 BCE to 5 CE" in text
+
+
+def test_a_vote_shows_all_of_its_outcomes(run):
+    text = run("solve", "-", input="a {before 70%, after 20%, equals 10%} b\nb before a").stdout
+    assert "now 0%, 100%, 0%" in text
+
+
+def test_a_wrong_suffix_is_refused_before_the_work(run, tmp_path):
+    result = run("solve", EXAMPLES / "siege.when", "-o", tmp_path / "results.txt")
+    assert (result.exit_code, result.stdout) == (2, "")

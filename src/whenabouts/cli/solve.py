@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from whenabouts.cli import options
+from whenabouts.cli.terminal import complain
 from whenabouts.errors import Unusable
 
 if TYPE_CHECKING:
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
     help="Give every pair's relations. By default, only for up to 1,000 things.",
 )
 @click.option("--output", "-o", metavar="FILE", help="Also write the results as .csv or .xlsx.")
-@click.option("--draws", metavar="FILE", help="Write the draws of the times, for ArviZ.")
+@click.option(
+    "--draws", metavar="FILE", help="Write the draws of the times for ArviZ, as .nc or .json."
+)
 @options.force
 @options.common
 def command(
@@ -49,6 +52,10 @@ def command(
 
     for target in filter(None, () if force else (output, draws)):
         refuse_to_overwrite(target, files_in(paths))
+    if output:
+        from whenabouts.report.spreadsheet import checked_suffix
+
+        checked_suffix(output)
     settings = {"prior": read_prior(prior), "seed": common.seed, "timeout": common.timeout, **rest}
     job = partial(solve, draws=draws is not None, **settings)
     run(paths, job, common, partial(_write, output, draws) if output or draws else None)
@@ -59,6 +66,7 @@ def _write(output: str | None, draws: str | None, solutions: list["Solution"]) -
         from whenabouts.report.spreadsheet import write_results
 
         write_results(solutions, output)
+        complain(f"Wrote {output}.")
     if draws:
         from whenabouts.formats.draws_file import write_draws
 
@@ -66,3 +74,4 @@ def _write(output: str | None, draws: str | None, solutions: list["Solution"]) -
             remedy = "--draws needs one consistent document in which some time is pinned down."
             raise Unusable(f"there are no draws to write to {draws}", remedy)
         write_draws(drawn, draws, solutions[0].axis.unit if solutions[0].axis else None)
+        complain(f"Wrote {draws}.")

@@ -20,6 +20,9 @@ class Quote:
     comment: str = ""  # what a printer writes after `#`
     about: str = ""  # whom the record concerns, such as a person in a family tree
 
+    def __repr__(self) -> str:
+        return f"<Quote {self.file}:{self.line}: {self.text}>"
+
     def problem(self, cause: str, remedy: str = "") -> Problem:
         return Problem(cause, remedy, self.file, self.line, text=self.text)
 

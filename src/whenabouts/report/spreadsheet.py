@@ -20,12 +20,16 @@ _LISTS = ("answers", "doubted", "dropped", "listed", "problems", "warnings")
 _OVERALL = ("status", "unit", "error", "seed", "optimal", "unique", "method", "notes")
 
 
-def write_results(solutions: Iterable[Solution], path: PathLike) -> None:
-    """Each kind of result gets a sheet or, in CSV, its own word in the column `table`."""
+def checked_suffix(path: PathLike) -> str:
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         remedy = f"End its name with {', '.join(SUFFIXES)}."
         raise InputError(Problem("results cannot be written in this format", remedy, str(path)))
-    tables = defaultdict(list)
+    return suffix
+
+
+def write_results(solutions: Iterable[Solution], path: PathLike) -> None:
+    """Each kind of result gets a sheet or, in CSV, its own word in the column `table`."""
+    suffix, tables = checked_suffix(path), defaultdict(list)
     for solution in solutions:
         for table, row in _rows(json.loads(json_line(solution))):
             cells = {key: _cell(value) for key, value in row.items()}

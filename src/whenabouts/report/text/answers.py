@@ -48,6 +48,8 @@ def answer_text(answer: Answer, axis: Axis | None) -> str:
     text = chance(answer.p, answer.error)
     if (margin := answer.margin) is None or (required := answer.question.required) is None:
         return text
+    if not margin:
+        return f"{text}; the required {percent(required)} holds"
     outcome = "holds" if margin >= 0 else "FAILS"
     return f"{text}; the required {percent(required)} {outcome} by {abs(100.0 * margin):.3g} points"
 
@@ -61,6 +63,7 @@ def doubted_lines(solution: Solution) -> list[str]:
             f"{percent(doubted.stated)} → {'open' if doubted.p is None else percent(doubted.p)}",
             place(doubted.quote, solution.source),
             doubted.quote.text,
+            f"now {', '.join(map(percent, doubted.outcomes))}" * (len(doubted.outcomes) > 1),
         )
         for doubted in fallen[:DOUBTED_SHOWN]
     ]

@@ -34,7 +34,7 @@ def lines(table: RelationTable, model: Model, sampled: bool = False) -> list[str
         return []
     for most in range(RELATIONS_SHOWN, 0, -1):
         cells = [(titles[a], titles[b], _likeliest(table[a, b], most, sampled)) for a, b in pairs]
-        rows = columns([("a", "b", "a … b"), *cells])
+        rows = columns([("first", "second", "first … second"), *cells])
         if max(map(len, rows)) <= WIDTH:
             break
     return [heading, *rows, *and_more(int((strongest > 0).sum()), len(pairs), "pair")]

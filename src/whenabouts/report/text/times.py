@@ -12,6 +12,7 @@ SHOWN, SHOWN_OF_MANY = 200, 30
 SCANNED = 5_000  # of a long table, for the times that something is known of
 NOTICEABLE = 0.001  # a mean's error, as a share of the deviation
 DAY = re.compile(r"\d{4}-\d\d-\d\d (?=\d\d:)")
+ERA = re.compile(r" ((cal )?BP|BCE?|CE|AD)$")
 ZONE = re.compile(r"(?<=\d)[+-]\d\d:\d\d\b")
 
 
@@ -86,11 +87,15 @@ def _likely(summary: Summary, axis: Axis) -> str:
 
 
 def _range(first: str, last: str) -> str:
-    """Two times on one day give its date once."""
+    """Two times on one day give its date once, and two in one era the era."""
+    if first == last:
+        return first
+    if (era := ERA.search(last)) and first.endswith(era[0]):
+        return f"{first.removesuffix(era[0])} to {last}"
     day, _, time = last.rpartition(" ")
-    if ":" in time and day == first.rpartition(" ")[0] and first != last:
-        return f"{first} to {time}"
-    return first if first == last else f"{first} to {last}"
+    if ":" in time and day == first.rpartition(" ")[0]:
+        last = time
+    return f"{first} to {last}"
 
 
 def _shown(value: Position, summary: Summary, axis: Axis) -> str:
