@@ -22,9 +22,12 @@ from whenabouts.cli.terminal import Progress
 )
 @options.error
 @click.option("--plot", metavar="FILE", help="Also draw the calibration, as .svg, .png or .pdf.")
-@options.common
+@options.parallel
 def command(paths: tuple[str, ...], plot: str | None, common: options.Common, **rest: Any) -> None:
-    """Say how well a prior predicts the labelled pairs that documents leave open."""
+    """Say how well a prior predicts labelled pairs.
+
+    Only the pairs whose order the documents leave open are scored.
+    """
     from whenabouts.api.fitting import evaluate
     from whenabouts.report.json_learning import evaluation_json
     from whenabouts.report.text.learning import evaluation_lines

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from whenabouts.cli import options
-from whenabouts.cli.terminal import Progress, complain, say
+from whenabouts.cli.terminal import Progress, complain, say, warn
 
 if TYPE_CHECKING:
     from whenabouts.answers.evaluation import Evaluation
@@ -20,7 +20,7 @@ LABELS = "A list of labelled pairs in the documents, such as MATRES."
 @click.option("--labels", metavar="PAIRS", multiple=True, help=LABELS)
 @click.option("--output", "-o", metavar="PRIOR.json", help="Write the prior here, for --prior.")
 @options.force
-@options.common
+@options.serial
 def command(
     paths: tuple[str, ...],
     labels: tuple[str, ...],
@@ -28,7 +28,7 @@ def command(
     force: bool,
     common: options.Common,
 ) -> None:
-    """Learn a prior from documents, labelled pairs, logs or timelines."""
+    """Learn a prior from documents, labels, logs or timelines."""
     from whenabouts.api.fitting import fit, save_prior
     from whenabouts.api.loading import files_in
     from whenabouts.formats.writing import refuse_to_overwrite
@@ -47,8 +47,7 @@ def command(
 def finish(found: "Learned | Evaluation", output: dict[str, Any] | Iterable[str]) -> NoReturn:
     from whenabouts.report.json_lines import encoded
 
-    for warning in found.warnings:
-        complain(f"warning: {warning}")
+    warn(found.warnings)
     for problem in found.problems:
         complain(str(problem))
     say(encoded(output) if isinstance(output, dict) else "\n".join(output) + "\n")

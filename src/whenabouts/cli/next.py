@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @options.repair
 @options.common
 def command(paths: tuple[str, ...], prior: str | None, common: options.Common, **rest: Any) -> None:
-    """List the questions and measurements whose answers would tell most."""
+    """List the questions whose answers would tell most."""
     from whenabouts.api.advising import next_questions
     from whenabouts.api.priors import read_prior
     from whenabouts.cli.running import run
@@ -46,4 +46,5 @@ def _with_advice(found: "Solution", output: str | bytes) -> Iterable[str | bytes
         return [output]
     if isinstance(output, bytes):
         return [output.removesuffix(b"}\n"), b"," + encoded(advice_json(found))[1:]]
-    return [output, "\n".join(advice_lines(found)) + "\n"]
+    headline, _, rest = output.partition("\n")
+    return ["\n".join([headline, *advice_lines(found), rest])]

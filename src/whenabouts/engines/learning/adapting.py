@@ -5,6 +5,7 @@ and drags along all that is linked to it. So the rates are moved, by stochastic 
 until the order of nearby events, given the links, has the probability that their traits predict.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from whenabouts.engines.order.closure import close
 from whenabouts.engines.timelines.sampling.chains import BirthDeathChains
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots
 from whenabouts.engines.timelines.skeleton import Skeleton, skeleton_of
-from whenabouts.model.fitted import Effect, Fitted, Narration, pace_of
+from whenabouts.model.fitted import Effect, Fitted, pace_of
 from whenabouts.model.lowering.lower import lower
 from whenabouts.model.model import Model
 from whenabouts.model.network import Network
@@ -25,10 +26,11 @@ from whenabouts.model.traits import ABSENT, PART_OF_SPEECH, traits_of
 
 Floats = NDArray[np.floating]
 
-WINDOW = 7  # things apart in the text
-OVERSHOOT = 1.5  # of the lead, as links to distant events let only part of it through
+WINDOW = 6  # things apart in the text
+BRIEFEST = 2.5  # by how much a death's pace may exceed the birth's: chains stall on briefer events
 MIDDLE, REACH = -8.5, 6.4  # the paces used: slow, since only their ratios set the order
-STEPS, REPLANT = 40, 20
+SHARPNESS = 1.35  # the odds aimed at are stretched, as the rates reach them only in part
+STEPS, REPLANT = 50, 25
 STRIDE, DAMPING, TETHER = 1.2, 0.3, 0.01
 
 
@@ -38,25 +40,24 @@ def adapted(prior: Fitted, model: Model) -> BirthDeath:
         return prior.rates(model)
     network = lower(replace(model, prior=None, questions=()))
     skeleton = None if network.axis else skeleton_of(replace(network, choices=()))
-    if skeleton is None or not len((pairs := _nearby(network, prior.narration)).T):
+    words = [own.get(PART_OF_SPEECH, ABSENT) for own in traits_of(model)]
+    told = [place for place, word in enumerate(words) if word in prior.narration.parts_of_speech]
+    if skeleton is None or not (pairs := _nearby(network, told or range(len(words)))).size:
         return prior.rates(model)
     birth, death = np.array(prior.paces(model)).T
     a, b = pairs
-    odds = birth[a] - birth[b] + OVERSHOOT * prior.narration.lead * (b - a)
+    odds = birth[a] - birth[b] + prior.narration.lead * (b - a)
     # A length counts against the event's own wait, which may be far from the average.
     paces = MIDDLE + birth - birth.mean() + np.array([0 * death, death - pace_of(prior.p)])
-    paces = _climbed(skeleton, paces, pairs, (1 + np.tanh(odds / 2)) / 2)
+    paces = _climbed(skeleton, paces, pairs, (1 + np.tanh(SHARPNESS * odds / 2)) / 2)
     return prior.rates(model, [Effect(*own) for own in paces.T.tolist()])
 
 
-def _nearby(network: Network, narration: Narration) -> Indices:
+def _nearby(network: Network, told: Sequence[int]) -> Indices:
     """`[earlier or later in the text, pair]`, where the links leave open which starts first."""
     order = close(network.size, network.edges)
     assert order is not None, "there is a skeleton"
-    words = [own.get(PART_OF_SPEECH, ABSENT) for own in traits_of(network.model)]
     starts = [start for start, _ in network.spans.values()]
-    told = [place for place, word in enumerate(words) if word in narration.parts_of_speech]
-    told = told or list(range(len(words)))
     pairs = [
         (a, b)
         for place, a in enumerate(told, 1)
@@ -73,12 +74,11 @@ def _climbed(skeleton: Skeleton, paces: Floats, pairs: Indices, wanted: Floats) 
     outcomes in a thing's own part of the skeleton count, as the others would add only noise.
     """
     start, end = np.array(list(skeleton.spans.values())).T
-    paces = home = (paces - np.log(np.bincount(start)[start])).clip(MIDDLE - REACH, MIDDLE + REACH)
+    paces = home = _allowed(paces - np.log(np.bincount(start)[start]))
     chains = _Retuned(skeleton, np.exp(paces))
     part, (first, second) = np.array(chains.lattice.part), start[pairs]
-    parts, members = np.divmod(
-        np.unique(part[[first, second]] * len(first) + np.arange(len(first))), len(first)
-    )
+    count = len(first)
+    parts, members = np.divmod(np.unique(part[[first, second]] * count + np.arange(count)), count)
     touched, heads = np.unique(parts, return_index=True)
     surprise = np.zeros((part.max() + 1, chains.slots.shape[1]), np.float32)
     square: Floats = np.zeros_like(paces)
@@ -93,8 +93,14 @@ def _climbed(skeleton: Skeleton, paces: Floats, pairs: Indices, wanted: Floats) 
         gradient = -np.exp(paces) * waits - TETHER * (paces - home)
         square += (gradient**2 - square) / min(step + 1, 5)
         paces = paces + STRIDE * (1 - step / STEPS) * gradient / (np.sqrt(square) + DAMPING)
-        paces = paces.clip(MIDDLE - REACH, MIDDLE + REACH)
+        paces = _allowed(paces)
     return paces
+
+
+def _allowed(paces: Floats) -> Floats:
+    birth, death = paces.clip(MIDDLE - REACH, MIDDLE + REACH)
+    excess = np.maximum(death - birth - BRIEFEST, 0) / 2
+    return np.array([birth + excess, death - excess])
 
 
 class _Retuned(BirthDeathChains):
@@ -104,6 +110,11 @@ class _Retuned(BirthDeathChains):
         own = tuple(zip(skeleton.spans, *(-np.expm1(-forces)).tolist(), strict=True))
         super().__init__(Lattice(skeleton, BirthDeath(1, 1, own)), Options(), (), thin=False)
         self._ends = np.array(list(skeleton.spans.values())).T.ravel()
+
+    def _pilot(self) -> NDArray[np.integer]:
+        """A few sweeps will do: the ascent itself carries on the burn-in."""
+        self._run(sweeps := np.full(len(self._parts), 2))
+        return sweeps
 
     def swept(self, forces: Floats, replant: bool) -> Slots:
         if replant:

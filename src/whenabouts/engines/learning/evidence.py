@@ -68,6 +68,8 @@ def from_pairs(model: Model, labels: Iterable[Relation]) -> Evidence:
     rows: list[tuple[int, int, int, int]] = []
     observation: list[int] = []
     for label in labels:
+        if model.passages and label.mask == BY_STARTS[0]:
+            continue  # a text's rates are slow ones, which all but rule out a tie that is not stated
         a, b = place[label.a], place[label.b]
         number = observation[-1] + 1 if observation else 0
         for first, second in _ways(label.mask, is_instant[a], is_instant[b]) if a != b else ():

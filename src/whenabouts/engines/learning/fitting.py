@@ -14,9 +14,9 @@ from whenabouts.errors import Undecided, Unusable
 from whenabouts.model.fitted import FASTEST, SLOWEST, Fitted, Narration, chance_at
 from whenabouts.model.traits import ABSENT, PART_OF_SPEECH, Traits
 
-PENALTY = 3.0  # the precision of each effect's normal prior
+PENALTY = 4.0  # the precision of each effect's normal prior
 USUAL_PACE, USUAL_PENALTY = -2.0, 0.02  # enough to keep p and q finite where nothing else does
-NEAR = 8  # things apart in a text, beyond which the lead grows no further
+NEAR = 16  # things apart in a text, beyond which the lead grows no further
 COMMON = 0.05
 MOST_STEPS = 2_000
 

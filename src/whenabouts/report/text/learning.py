@@ -21,7 +21,8 @@ def learned_lines(learned: Learned) -> Iterator[str]:
     yield f"Learned from {basis}. The average event has p = {prior.p:.3g} and q = {prior.q:.3g}."
     yield from learned.notes
     if prior.narration:
-        yield f"Being told one event sooner adds {prior.narration.lead:.2f} to the log odds of starting first."
+        lead = f"{prior.narration.lead:.2f}"
+        yield f"Being told one event sooner adds {lead} to the log odds of starting first."
     if strong := [i for i in learned.influences if max(i.birth, i.death) >= NEGLIGIBLE]:
         yield "\nWhat matters, as the spread that it gives to the logarithms of p and q:"
         rows = [
@@ -35,7 +36,8 @@ def learned_lines(learned: Learned) -> Iterator[str]:
 
 def evaluation_lines(found: Evaluation) -> Iterator[str]:
     how = f", cross-validated in {found.folds} folds by document" if found.folds else ""
-    yield f"{counted(found.prior.pairs, 'open pair')} in {counted(found.documents, 'document')}{how}.\n"
+    pairs = counted(found.prior.pairs, "open pair")
+    yield f"{pairs} in {counted(found.documents, 'document')}{how}.\n"
     rows = [
         (
             skill.name,
@@ -58,13 +60,13 @@ def evaluation_lines(found: Evaluation) -> Iterator[str]:
 def advice_lines(advice: Advice) -> Iterator[str]:
     for target in advice.targets:
         yield from _narrowing(target, advice.axis or Axis(), advice.source)
-    if advice.pairs:
+    if pairs := [pair for pair in advice.pairs if pair.bits >= 0.005] or advice.pairs[:1]:
         titles = {thing.name: thing.title for thing in advice.model.things}
         yield "\nThe pairs whose relation would tell most, each taken alone:"
         yield from columns(
             [
                 (f"{pair.bits:.2f} bits", titles[pair.a], titles[pair.b], _likeliest(pair.p))
-                for pair in advice.pairs
+                for pair in pairs
             ]
         )
     elif not advice.targets:
@@ -88,12 +90,14 @@ def _narrowing(target: Target, axis: Axis, source: str) -> Iterator[str]:
             each.quantity,
             shown(each.sd) if each.is_repeatable else "",
             shown(each.sd_if_known),
-            f"{place(each.quote, source)}: {each.quote.text}",
+            place(each.quote, source),
         )
         for each in target.narrowings
     ]
     header = ("", "if measured again", "if known exactly", "")
-    yield from columns([header, *rows]) if rows else ["  No other stated quantity bears on it."]
+    repeats = any(each.is_repeatable for each in target.narrowings)
+    table = [row if repeats else (row[0], *row[2:]) for row in (header, *rows)]
+    yield from columns(table) if rows else ["  No other stated quantity bears on it."]
 
 
 def _likeliest(chances: dict[str, float]) -> str:
@@ -109,7 +113,8 @@ def _extremes(prior: Fitted, influence: Influence) -> list[str]:
     ranked = sorted(effects, key=lambda value: -effects[value].birth)
     sooner = [value for value in ranked if effects[value].birth > 0]
     later = [value for value in ranked[::-1] if effects[value].birth < 0]
-    return ["; ".join(v or "(none)" for v in side[:VALUES_SHOWN]) for side in (sooner, later)]
+    shown = 1 if " and " in influence.attribute else VALUES_SHOWN
+    return ["; ".join(value or "(absent)" for value in side[:shown]) for side in (sooner, later)]
 
 
 def _unmatched(problems: Sequence[Problem]) -> Iterator[str]:
