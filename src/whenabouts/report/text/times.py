@@ -31,7 +31,7 @@ def lines(solution: Solution) -> list[str]:
         ):
             title += f", {words}{shared.pop().strip()}"
             figures = [tuple(pattern.sub("", cell) for cell in row) for row in figures]
-    table = [("", "mean ± sd", "95% range", "hard bounds", "")]
+    table: list[tuple[str, ...]] = [("", "mean ± sd", "95% range", "hard bounds", "")]
     for (name, _), row in zip(shown, figures, strict=True):
         table.append((name, *row, labels.get(name) or labels.get(name.rpartition(".")[0], "")))
     kept = [column for column in zip(*table, strict=True) if any(column[1:])]

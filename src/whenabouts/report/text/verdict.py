@@ -30,7 +30,8 @@ def headline(solution: Solution) -> str:
 
 
 def conflict_lines(solution: Solution, brief: bool = False) -> list[str]:
-    source, lines, most = solution.source, [], 1 if brief else CONFLICTS_SHOWN
+    source, most = solution.source, 1 if brief else CONFLICTS_SHOWN
+    lines: list[str] = []
     groups = by_culprit(solution.conflicts)
     # Each person's records are a separate thing to mend, so all are shown.
     shown = [g for rank, g in enumerate(groups) if rank < CULPRITS_SHOWN or g.culprit.about]
