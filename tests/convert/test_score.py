@@ -53,3 +53,14 @@ def test_unmatched_and_bad_files_are_named(tmp_path, run):
     assert (result.documents[0]["precision"], result.documents[0]["recall"]) == (1, 0.5)
     assert all(f"{name}.when" in result.stderr for name in ("missed", "extra", "bad"))
     assert result.exit_code == 2
+
+
+def test_several_processes_give_the_same_scores_and_files(tmp_path, run):
+    (folder := tmp_path / "in").mkdir()
+    for name, text in {"a": "x before y\ny before z", "b": "x before x", "c": "x before"}.items():
+        (folder / f"{name}.when").write_text(text)
+    for command in (("score", folder, folder), ("convert", folder, "--closure", "-o", tmp_path)):
+        alone, spread = (run(*command, "--json", "--jobs", jobs) for jobs in (1, 2))
+        assert (spread.exit_code, spread.documents) == (2, alone.documents)
+        assert spread.stderr == alone.stderr
+    assert "x before z" in (tmp_path / "a.when").read_text()

@@ -171,3 +171,17 @@ def test_timebank_reference(shared):
         for row in (row for row in rows if row["document"] == document):
             found = table[row["a"], row["b"]]
             assert all(abs(found.get(name, 0) - float(row[name])) < 0.012 for name in [*row][3:])
+
+
+def test_check_sees_a_grid_with_too_few_points(run):
+    result = run("check", "-", "--json", input="prior grid(3)\na before b")
+    assert result.exit_code == 1
+    assert [quote["line"] for quote in result.documents[0]["conflicts"][0]] == [2]
+
+
+def test_a_mild_doubt_of_a_long_conjunction_is_weighed_in_a_tangled_model(run):
+    long = " and ".join(f"a{n}.start < b{n}.end" for n in range(5))
+    others = [f"80%: (c{n} before d{n}) and (d{n} before f{n})" for n in range(8)]
+    text = "\n".join(["prior continuous", f"70%: {long}", *others])
+    (document,) = run("solve", "-", "--json", "--error", 0.01, input=text).documents
+    assert abs(document["doubted"][0]["p"] - 0.7) < 0.04

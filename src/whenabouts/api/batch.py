@@ -88,8 +88,15 @@ def results_by_file(
     files: Iterable[str], task: Task[Result], workers: Workers, reading: ReadOptions | None
 ) -> Iterator[Iterable[Result]]:
     sources = (_opened(file, reading) for file in files)
-    if workers.jobs == 1 and workers.scheduler is None:
-        yield from map(task.streamed, sources)
+    return spread(task.streamed if workers == Workers() else task, sources, workers)
+
+
+def spread(
+    work: Callable[[Any], Result], items: Iterable[Any], workers: Workers
+) -> Iterator[Result]:
+    """Each item's result, in order."""
+    if workers == Workers():
+        yield from map(work, items)
         return
     import joblib
 
@@ -100,7 +107,7 @@ def results_by_file(
         count = workers.jobs if workers.jobs > 1 and workers.scheduler is None else -1
         parallel = joblib.Parallel(count, return_as="generator")
         start_deaf_workers(parallel)
-        yield from parallel(joblib.delayed(task)(source) for source in sources)
+        yield from parallel(map(joblib.delayed(work), items))
 
 
 def _client(address: str) -> Any:

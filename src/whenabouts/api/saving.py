@@ -5,10 +5,10 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from whenabouts.api.loading import as_model
+from whenabouts.api.loading import as_model, documents, opened
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
-from whenabouts.errors import InputError, Problem
+from whenabouts.errors import InputError, Problem, Undecided
 from whenabouts.formats import reading
 from whenabouts.formats.source import ReadOptions, Source
 from whenabouts.formats.writing import PathLike, refuse_to_overwrite, write_file
@@ -57,6 +57,19 @@ def reshaped(
     from whenabouts.formats.writers.timeml import REL_TYPES
 
     return as_written(model, also={mask for mask in REL_TYPES if mask.bit_count() == 1})
+
+
+def reshaped_file(
+    suffix: str, closure: bool, reduce: bool, timeout: float | None, reading: ReadOptions, file: str
+) -> tuple[list[Problem], list[Model] | InputError | Undecided]:
+    """A file's warnings, and its documents reshaped or why they cannot be."""
+    warnings: list[Problem] = []
+    try:
+        read = documents(*opened(file, reading))
+        warnings += (warning for model in read for warning in model.warnings)
+        return warnings, [reshaped(model, suffix, closure, reduce, timeout) for model in read]
+    except (InputError, Undecided) as fault:
+        return warnings, fault
 
 
 def as_written(model: Model, also: Container[int] = ()) -> Model:

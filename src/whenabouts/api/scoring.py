@@ -3,9 +3,11 @@
 import os
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from whenabouts.answers.score import Score, Tally
+from whenabouts.api.batch import Workers, spread
 from whenabouts.api.loading import documents, files_in, opened
 from whenabouts.engines.entailment.awareness import awareness
 from whenabouts.engines.options import Options
@@ -24,6 +26,7 @@ def score(
     gold: Model | PathLike,
     system: Model | PathLike,
     *,
+    jobs: int = 1,
     timeout: float | None = None,
     reading: ReadOptions | None = None,
 ) -> Score:
@@ -38,14 +41,18 @@ def score(
     if not any(truths[name] and claims[name] for name in truths.keys() & claims.keys()):
         cause = "no gold document has the name of a system document"
         raise InputError(problems or Problem(cause, "Give matching files the same name."))
+    pairs = {
+        name: (truth[0], _renamed(*claim, truth))
+        for name, truth in truths.items()
+        if truth and (claim := claims.get(name, (Model(), {})))
+    }
     scores = {}
-    for name, truth in truths.items():
-        if truth and (claim := claims.get(name, (Model(), {}))):
-            try:
-                aligned = _renamed(*claim, truth)
-                scores[name] = awareness(truth[0], aligned, Options(timeout=timeout))
-            except InputError as fault:
-                problems += fault.problems
+    results = spread(partial(_scored, timeout), pairs.values(), Workers(jobs))
+    for name, result in zip(pairs, results, strict=True):
+        if isinstance(result, InputError):
+            problems += result.problems
+        else:
+            scores[name] = result
     if not scores:
         raise InputError(problems)
     return Score(
@@ -56,6 +63,13 @@ def score(
         _unmatched(claims, truths),
         tuple(problems),
     )
+
+
+def _scored(timeout: float | None, pair: tuple[Model, Model]) -> Score | InputError:
+    try:
+        return awareness(*pair, Options(timeout=timeout))
+    except InputError as fault:
+        return fault
 
 
 def _unmatched(own: Collection, other: Collection) -> tuple[str, ...]:

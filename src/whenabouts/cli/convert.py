@@ -1,5 +1,6 @@
 """`whenabouts convert`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -28,7 +29,7 @@ from whenabouts.errors import InputError, Undecided
 @click.option("--closure", is_flag=True, help="Add every relation that follows.")
 @click.option("--reduce", is_flag=True, help="Leave out the statements that follow from others.")
 @options.force
-@options.serial
+@options.parallel
 def command(
     paths: tuple[str, ...],
     output: str,
@@ -39,20 +40,24 @@ def command(
     common: options.Common,
 ) -> None:
     """Write a model in another format, closed or reduced."""
-    from whenabouts.api.loading import documents, files_in, opened
+    from whenabouts.api.batch import Workers, spread
+    from whenabouts.api.loading import files_in
     from whenabouts.api.outputs import Outputs
-    from whenabouts.api.saving import Inconsistent, reshaped
+    from whenabouts.api.saving import Inconsistent, reshaped_file
     from whenabouts.report.json_lines import encoded
     from whenabouts.report.text.phrases import counted
 
     outputs = Outputs(paths, output, force, common.reading, "", f".{to}")
     suffix, highest = f".{to}" if outputs.is_folder else Path(output).suffix, 0
-    for file in files_in(paths):
+    files = list(files_in(paths))
+    work = partial(reshaped_file, suffix, closure, reduce, common.timeout, common.reading)
+    workers = Workers(1 if "-" in files else common.jobs)  # only this process has standard input
+    for file, (warnings, models) in zip(files, spread(work, files, workers), strict=True):
+        warn(warnings)
         result: dict[str, object] = {"source": file}
         try:
-            read = documents(*opened(file, common.reading))
-            warn(warning for model in read for warning in model.warnings)
-            models = [reshaped(model, suffix, closure, reduce, common.timeout) for model in read]
+            if isinstance(models, Exception):
+                raise models
             written = list(outputs.write(models))
         except (InputError, Undecided) as fault:
             complain(str(fault) if isinstance(fault, InputError) else f"{file}: {fault}")

@@ -9,7 +9,7 @@ from whenabouts.cli.terminal import complain, say, warn
 @click.command("score")
 @click.argument("gold")
 @click.argument("system")
-@options.serial
+@options.parallel
 def command(gold: str, system: str, common: options.Common) -> None:
     """Score a system's links against gold ones.
 
@@ -18,7 +18,7 @@ def command(gold: str, system: str, common: options.Common) -> None:
     from whenabouts.api.scoring import score
     from whenabouts.report.score import score_json, score_text
 
-    result = score(gold, system, timeout=common.timeout, reading=common.reading)
+    result = score(gold, system, jobs=common.jobs, timeout=common.timeout, reading=common.reading)
     for problem in result.problems:
         complain(str(problem))
     warn(f"{s} has no system document, so its links count as missed." for s in result.only_gold)

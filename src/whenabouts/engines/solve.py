@@ -10,6 +10,7 @@ from whenabouts.engines.options import Options
 from whenabouts.engines.trends.solve import concerns_trends, solve_with_trends
 from whenabouts.errors import Undecided, Unexplained
 from whenabouts.model.network import Network
+from whenabouts.model.priors import BirthDeath, Grid
 
 Engine = Callable[[Network, Options], Solution]
 
@@ -40,6 +41,10 @@ def _if_consistent(network: Network, options: Options, engine: Engine) -> Soluti
 
 
 def _agreement(network: Network, options: Options) -> Solution:
+    if network.axis is None and isinstance(network.model.prior, Grid | BirthDeath):
+        from whenabouts.engines.timelines.support import Support
+
+        return Support(network, options).refusal() or Solution(network.model)
     if not network.measurements:
         return Solution(network.model)
     from whenabouts.engines.metric.solve import check_metric

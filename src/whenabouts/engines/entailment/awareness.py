@@ -1,13 +1,15 @@
 """Temporal awareness: how many of each side's reduced links the other states or entails."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from whenabouts.answers.score import Score, Tally
 from whenabouts.engines import verdict
 from whenabouts.engines.entailment.pairwise import pairwise
 from whenabouts.engines.options import Options
-from whenabouts.engines.order.closure import Order, close
+from whenabouts.engines.order.closure import Order
 from whenabouts.engines.repair.beliefs import at_their_word
 from whenabouts.engines.search.rules import formulas_by_statement
 from whenabouts.errors import InputError, Problem
@@ -15,7 +17,7 @@ from whenabouts.model.conditions import Relation
 from whenabouts.model.formulas import Formula, all_of, negation
 from whenabouts.model.lowering.lower import lower
 from whenabouts.model.model import Model
-from whenabouts.model.network import Network
+from whenabouts.model.network import Edge, Network
 from whenabouts.model.relations import inverse
 from whenabouts.model.statements import Statement
 
@@ -52,12 +54,36 @@ def _wording(statement: Statement) -> object:
     return link
 
 
+class _Growing(Order):
+    """A closure that takes in one bound at a time. Each point stays a group of its own."""
+
+    @cached_property
+    def reach(self) -> tuple[list[int], list[int]]:
+        return [1 << point for point in self.group], [0] * len(self.group)
+
+    def extended(self, edges: Iterable[Edge]) -> "_Growing | None":
+        """None if the edges contradict it."""
+        wider = _Growing(self.group, [])
+        no_earlier, later = wider.reach
+        no_earlier[:], later[:] = self.reach
+        for a, b, _, strict, _ in edges:
+            if wider.entails(b, a, not strict):
+                return None
+            weak, strong, bit = no_earlier[b], no_earlier[b] if strict else later[b], 1 << a
+            for point in [point for point, reached in enumerate(no_earlier) if reached & bit]:
+                later[point] |= weak if later[point] & bit else strong
+                no_earlier[point] |= weak
+        return wider
+
+
 class _Side:
     """One file, reduced in its own order. A link that contradicts is counted but not accepted."""
 
     def __init__(self, links: list[Link], bare: Network, options: Options) -> None:
         self.accepted, self.options = bare, options
-        self.order: Order | None = close(bare.size, bare.edges)
+        order = _Growing(list(range(bare.size)), []).extended(bare.edges)
+        assert order is not None, "nothing is stated yet"
+        self.order = order
         self.stated = {link.wording for link in links}
         self.reduced = []
         for link in links:
@@ -65,7 +91,7 @@ class _Side:
                 options.check_time()
                 self.reduced.append(link)
                 wider = self.accepted.supposing(link.formula)
-                order = close(wider.size, wider.edges)
+                order = self.order.extended(wider.edges[len(self.accepted.edges) :])
                 if order and (not wider.choices or verdict.is_consistent(wider, options)):
                     self.accepted, self.order = wider, order
 
@@ -76,7 +102,7 @@ class _Side:
         return Tally(sum(found), len(found))
 
     def _entails(self, formula: Formula) -> bool:
-        if self.order and (settled := self.order.settles(formula)) is not None:
+        if (settled := self.order.settles(formula)) is not None:
             return settled
         if not self.accepted.supposing(formula).choices:
             return False  # the closure of a conjunction is complete for conjunctions

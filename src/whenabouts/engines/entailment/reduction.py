@@ -72,9 +72,8 @@ def _by_search(network: Network, candidates: list[int], options: Options) -> Ite
     yield from set(candidates) - set(waiting)
     while waiting:
         statement = waiting.pop()
-        opposite = prover.switched(negation(all_of(formulas[statement])))
-        is_needed = prover.allows([*waiting, opposite])
-        prover.settle([opposite], stand=False)
+        with prover.supposing(negation(all_of(formulas[statement]))):
+            is_needed = prover.allows(waiting)
         prover.settle([statement], stand=is_needed)
         if not is_needed:
             yield statement

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache
 from itertools import count
@@ -51,18 +52,27 @@ class Prover:
         self._switch_of = cache(lambda number: z3.Bool(f"s{number}", context))
         self._send(claims)
 
-    def switched(self, formula: Formula) -> int:
-        """A new statement number, under which the formula can be supposed."""
-        return self._new_switch(self._writer.text(formula))
+    @contextmanager
+    def supposing(self, formula: Formula) -> Iterator[None]:
+        """For a while. Unlike a switch, it leaves nothing behind to slow later searches."""
+        claim = f"(assert {self._writer.text(formula)})"
+        self._send("")  # names must outlive it
+        self._solver.push()
+        try:
+            self._send(claim)
+            yield
+        finally:
+            self._solver.pop()
 
     def rationed(self, weights: Mapping[int, int], most: int) -> int:
         """A new statement number, which says that those left out weigh at most so much."""
         for statement in weights:  # or z3 spends the ration on the first that it meets
             self._solver.set_initial_value(self._switch_of(statement), True)
         left_out = " ".join(f"(not s{statement})" for statement in weights)
-        return self._new_switch(
-            f"((_ pble {most} {' '.join(map(str, weights.values()))}) {left_out})"
-        )
+        ration = f"((_ pble {most} {' '.join(map(str, weights.values()))}) {left_out})"
+        self._writer.statements.setdefault(number := next(self._spare))
+        self._send(f"(assert (=> s{number} {ration}))")
+        return number
 
     def settle(self, statements: Iterable[int], stand: bool) -> None:
         """From now on these statements always stand, or never do."""
@@ -92,12 +102,6 @@ class Prover:
             size = Fraction(int(top), int(bottom)) if bottom else int(top)
             times[int(point)] += -size if minus else size
         return times
-
-    def _new_switch(self, claim: str) -> int:
-        number = next(self._spare)
-        self._writer.statements.setdefault(number)
-        self._send(f"(assert (=> s{number} {claim}))")
-        return number
 
     def _send(self, claims: str) -> None:
         self._solver.from_string(self._writer.declarations("Real") + claims)

@@ -38,13 +38,16 @@ class Search:
         self.network = network
         self._prover = Prover([Choice(rule.formula, ()) for rule in rules_of(network)], options)
 
+    def allows(self, extra: Formula) -> bool:
+        with self._prover.supposing(extra):
+            return self._prover.allows()
+
     def witness(self, extra: Formula = TRUE) -> list[Exact] | None:
         """A time for every point, such that `extra` holds too. With no numbers, ranks from 0."""
-        supposed = self._prover.switched(extra)
-        found = self._prover.times() if self._prover.allows([supposed]) else None
-        self._prover.settle([supposed], stand=False)
-        if found is None:
-            return None
+        with self._prover.supposing(extra):
+            if not self._prover.allows():
+                return None
+            found = self._prover.times()
         origin = found.get(ORIGIN, 0)
         times = [found.get(point, origin) - origin for point in range(self.network.size)]
         if self.network.axis is not None:

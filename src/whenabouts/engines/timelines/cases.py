@@ -54,7 +54,9 @@ def cases_of(skeleton: Skeleton, prior: Prior, options: Options) -> list[Case]:
             if cases := _weighed(replace(skeleton, weights=tuple(whole)), forks, prior, options):
                 return cases
             break
-    if max(map(_longest, (*skeleton.choices, *favoured)), default=0) >= TOO_LONG:
+    pairs = zip(skeleton.weights, favoured, strict=True)
+    rare = (formula for weight, formula in pairs if abs(log_of(weight.factor)) >= STRONG)
+    if max(map(_longest, (*skeleton.choices, *rare)), default=0) >= TOO_LONG:
         raise Undecided(
             "Long conjunctions that are doubted, or are alternatives, cannot be weighed in a model "
             "as tangled as this. Doubt their parts one by one, or solve each alternative alone."

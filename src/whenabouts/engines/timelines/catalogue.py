@@ -17,7 +17,7 @@ from whenabouts.engines.timelines.counting.states import as_decimal
 from whenabouts.engines.timelines.counting.totals import ROUNDING, Total
 from whenabouts.engines.timelines.doubt import CONTINUUM, in_the_limit, states_ties, weights_of
 from whenabouts.engines.timelines.listing import REMEMBERED_STATES
-from whenabouts.engines.timelines.method import meaning_of, no_room
+from whenabouts.engines.timelines.method import meaning_of
 from whenabouts.engines.timelines.ranking.likeliest import likeliest
 from whenabouts.engines.timelines.skeleton import skeleton_of
 from whenabouts.engines.timelines.streaming import Bundle, bundles
@@ -62,10 +62,8 @@ class Catalogue:
         if not isinstance(self._prior, Uniform | Continuous):
             from whenabouts.engines.timelines.support import Support
 
-            if conflicts := Support(self.network, options).conflicts():
-                quotes = tuple(verdict.quoted(self.network, found) for found in conflicts if found)
-                notes = (no_room(self.network),)
-                return Solution(model, "inconsistent", conflicts=quotes, notes=notes)
+            if refusal := Support(self.network, options).refusal():
+                return refusal
         count, listed = self.count, list(map(self.given, given))
         best, proved = self.top(top) if top else ([], None)
         listed += best + (self.sample(sample) if sample else [])

@@ -16,7 +16,7 @@ from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.doubt import states_ties, weights_of
 from whenabouts.engines.timelines.findings import Findings, Request
-from whenabouts.engines.timelines.method import method_of, no_room, too_rough
+from whenabouts.engines.timelines.method import method_of, too_rough
 from whenabouts.engines.timelines.routing import findings_for
 from whenabouts.engines.timelines.skeleton import renumbered, skeleton_of
 from whenabouts.engines.timelines.strings.timeline import Timeline
@@ -36,9 +36,8 @@ NO_NUMBERS = "With no numbers, the model says only in which order things happen.
 def solve_timelines(network: Network, options: Options) -> Solution:
     weights = weights_of(network)
     support = Support(network, options, states_ties(weights))
-    if conflicts := support.conflicts():
-        quotes = tuple(verdict.quoted(network, conflict) for conflict in conflicts if conflict)
-        return Solution(network.model, "inconsistent", conflicts=quotes, notes=(no_room(network),))
+    if refusal := support.refusal():
+        return refusal
     doubts = network.doubts if options.times else ()
     asked = [q.target for q in network.queries if not isinstance(q.target, Gap | None)]
     wanted = dict.fromkeys([*asked, *(outcome for doubt in doubts for outcome in doubt.outcomes)])

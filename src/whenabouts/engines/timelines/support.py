@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.answers.solution import Solution
 from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.order.closure import Order, close
 from whenabouts.engines.order.pairs import possible_relations
+from whenabouts.engines.timelines.method import no_room
 from whenabouts.engines.timelines.ticks import (
     cases,
     fitting_relations,
@@ -54,9 +56,15 @@ class Support:
             if not self._has_stray_ties:
                 self.network, self._read = untied, self._untied
 
-    def conflicts(self) -> list[tuple[int, ...]]:
-        """Of a network that is consistent but for its prior."""
-        return verdict.find_conflicts(self.network, self._options) if self._limits else []
+    def refusal(self) -> Solution | None:
+        """If the prior leaves no room for statements that agree with each other."""
+        stated = self._stated
+        if not (
+            self._limits and (conflicts := verdict.find_conflicts(self.network, self._options))
+        ):
+            return None
+        quotes = tuple(verdict.quoted(stated, conflict) for conflict in conflicts if conflict)
+        return Solution(stated.model, "inconsistent", conflicts=quotes, notes=(no_room(stated),))
 
     @cached_property
     def order(self) -> Order:

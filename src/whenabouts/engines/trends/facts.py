@@ -45,7 +45,7 @@ class Facts:
         if formula in (TRUE, FALSE):
             return formula == TRUE
         settled = self._order.settles(formula)
-        return self._search.witness(formula) is not None if settled is None else settled
+        return self._search.allows(formula) if settled is None else settled
 
     @cached_property
     def _draft(self) -> Draft:

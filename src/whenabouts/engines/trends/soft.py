@@ -115,6 +115,8 @@ class SoftTrends:
         options = replace(self.facts.options, pairs=False, times=False, draws=False, why=False)
         options = replace(options, error=max(options.error / 3, 1e-4))
         prior = solve(_bare(self.facts.network, list(barred.values())), options)
+        if prior.status == "undecided":
+            raise Undecided(" ".join(prior.notes))
         if prior.status != "consistent" or any(answer.p is None for answer in prior.answers):
             raise Undecided("A doubted trend statement has no prior probability. Add a horizon.")
         for outcome, answer in zip(barred, prior.answers, strict=True):

@@ -42,9 +42,7 @@ def climbed(
         if not climber.is_proved():
             climber.climb(ranks, MOVES // (STARTS + 2))
     widened: set[Ranks] = set()
-    while climber.moves < MOVES:  # one of the best may lie a move beyond a runner-up
-        if not (fresh := [ranks for ranks in climber.best(count + 12) if ranks not in widened]):
-            break
+    while climber.moves < MOVES and (fresh := [r for r in climber.best(count) if r not in widened]):
         widened.add(fresh[0])
         for span in skeleton.spans.values():
             climber.moved(fresh[0], span)
@@ -124,8 +122,8 @@ class _Climber:
         matrix = _dense(matrix)
         scores = gains[tried] + self._by_prior(matrix)
         scores += self.scores[ranks] - scores[-1]
-        order = np.argsort(-scores.round(9), kind="stable")[: 4 * self.count]
-        for column in order:
+        order = np.argsort(-scores.round(9), kind="stable")
+        for column in order[: 16 * self.count]:  # several places give one timeline
             self.scores.setdefault(tuple(matrix[:, column].tolist()), scores[column])
         return tuple(matrix[:, order[0]].tolist())
 

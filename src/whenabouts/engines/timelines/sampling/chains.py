@@ -19,6 +19,7 @@ from whenabouts.model.priors import Uniform
 FORGOTTEN = 0.3  # a correlation that the lanes can tell from none
 PILOT_WORK = 1e7
 UNTHINNED = 6  # sweeps between draws when counting a draw costs less than a sweep
+WHOLE_SET = 512  # where rates differ widely, one subtree that cannot move stalls all around it
 
 Sweeps = NDArray[np.integer]  # for each part of the skeleton
 
@@ -33,11 +34,11 @@ class Chains(Lanes):
         nodes = sorted(range(lattice.size), key=lattice.part.__getitem__)
         self._nodes, self._arcs = lattice.neighbours(nodes)
         self._parts = _runs(lattice.part[node] for node in nodes)
-        self._plant()
+        self.plant()
         for _ in range(2):
             self._run(np.full(len(self._parts), 3))
             self._regrid()
-            self._plant()
+            self.plant()
             sweeps = self._pilot()
         self._regrid()
         is_wanted = np.zeros(len(sweeps), np.bool_)
@@ -77,7 +78,7 @@ class Chains(Lanes):
         self._fill(drawn, rows, sweeps)
         return drawn
 
-    def _plant(self) -> None:
+    def plant(self) -> None:
         """Choose the moves, if they depend on how the nodes now lie."""
 
     @abstractmethod
@@ -110,9 +111,10 @@ class GridChains(Chains):
 class BirthDeathChains(Chains):
     """Subtrees move as one, which makes the scale of the rates matter little."""
 
-    def _plant(self) -> None:
+    def plant(self) -> None:
         part = self.lattice.part
-        moves = sorted(subtrees(self.lattice, self.slots), key=lambda move: part[move[0][0]])
+        sets = subtrees(self.lattice, self.slots, WHOLE_SET)
+        moves = sorted(sets, key=lambda move: part[move[0][0]])
         self._moves = tabulated(self.lattice, moves, ())
         self._runs = _runs(part[move[0][0]] for move in moves)
         lasts = self._moves.table[self._runs[:, 1] - 1]

@@ -25,7 +25,7 @@ from whenabouts.model.priors import Prior, Uniform
 def draw_timelines(network: Network, count: int, options: Options) -> NDArray[np.int32]:
     """`[point, draw]`: nearly independent timelines of a consistent network, as whole times."""
     skeleton = skeleton_of(network, weights_of(network))
-    if skeleton is None or Support(network, options).conflicts():
+    if skeleton is None or Support(network, options).refusal():
         raise Unusable(no_room(network))
     drawn = draw_nodes(skeleton, network.model.prior or Uniform(), count, options)
     times = np.zeros((network.size, count), np.int32)

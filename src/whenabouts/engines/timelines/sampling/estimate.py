@@ -95,6 +95,8 @@ def converged(chains: Lanes, rows: Rows, tallies: Tallies, options: Options) -> 
                 "to agree, so no probability can be trusted. Allow more time with --timeout."
             )
         else:
+            if isinstance(chains, BirthDeathChains):
+                chains.plant()  # from nearer the truth than the first time
             tallies.clear()
             done, goal, spent = 0, 2 * goal, chains.work
 

@@ -64,7 +64,7 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
     )
 
 
-def subtrees(lattice: Lattice, slots: Slots) -> Iterator[Move]:
+def subtrees(lattice: Lattice, slots: Slots, small: int = SMALL_SET) -> Iterator[Move]:
     """The subtrees of the spanning tree whose arcs are now the tightest, rooted at the floor.
 
     Shifting one stretches a single tight arc, so nodes that cling together do not hold each other
@@ -91,7 +91,7 @@ def subtrees(lattice: Lattice, slots: Slots) -> Iterator[Move]:
     for node in reversed(walk):
         size[node] += sum(size[child] for child in children[node])
     for place, node in enumerate(walk):
-        if (depth[node] - 1) % (1 + size[node] // SMALL_SET) == 0:
+        if (depth[node] - 1) % (1 + size[node] // small) == 0:
             yield together(walk[place : place + size[node]])
         else:
             yield together([node])
