@@ -10,6 +10,7 @@ from timing import SHARED, Row, command_line, main, within
 import whenabouts
 from whenabouts.answers.advice import OpenPair
 from whenabouts.api import learning
+from whenabouts.api.strings import Timeline
 
 TEXTS, LABELS = SHARED / "data/timeml/timebank", SHARED / "data/pairs/matres-timebank.txt"
 NAMES = [f"e{number}" for number in range(20)]
@@ -41,7 +42,7 @@ def rows(seed: int) -> Iterator[Row]:
 def questions_saved(seed: int) -> Row:
     free = whenabouts.parse(f"event {', '.join(NAMES)}")
     drawn = whenabouts.timelines(free, sample=TIMELINES, seed=seed).listed
-    truths = [whenabouts.Timeline.parse(each.timeline) for each in drawn]
+    truths = [Timeline.parse(each.timeline) for each in drawn]
     greedy, blind = (
         sum(questions(free, truth, choose) for truth in truths) / TIMELINES
         for choose in (lambda pairs: pairs[0], random.Random(seed).choice)
@@ -53,7 +54,7 @@ def questions_saved(seed: int) -> Row:
 
 def questions(
     model: whenabouts.Model,
-    truth: whenabouts.Timeline,
+    truth: Timeline,
     choose: Callable[[Sequence[OpenPair]], OpenPair],
 ) -> int:
     while pairs := learning.next_questions(model, top=len(NAMES) ** 2, error=0.01).pairs:

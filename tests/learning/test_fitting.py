@@ -91,7 +91,8 @@ def test_a_log_teaches_each_activity_its_rates(run, tmp_path):
     timelines = Automaton(rates, 0.5, 0.5, rates).simulate(1500)
     rows = [f"{i},{n},{s},{e}" for i, t in enumerate(timelines) for n, (s, e) in t.order().items()]
     (log := tmp_path / "log.csv").write_text("\n".join(["case,activity,start,end", *rows]))
-    assert "activity" in run("fit", log, "-o", prior := tmp_path / "prior.json").stdout
+    prior = tmp_path / "prior.json"
+    assert "activity" in run("fit", log, "-o", prior).stdout
     found = with_prior(whenabouts.parse("event order, pack, ship"), prior).prior
     for name, expected in rates.items():
         assert found.rates(name) == pytest.approx(expected, rel=0.15)

@@ -47,7 +47,8 @@ def test_a_repeated_measurement_narrows_as_promised():
 
 
 def test_other_densities_are_judged_from_draws():
-    text = "a.start = 0\na meets b\na lasts ~ uniform(1, 2)\nb lasts ~ uniform(1, 5)\nc ~ uniform(0, 9)"
+    text = "a.start = 0\na meets b\na lasts ~ uniform(1, 2)\nb lasts ~ uniform(1, 5)"
+    text += "\nc ~ uniform(0, 9)"
     (target,) = next_questions(whenabouts.parse(text), "b.end").targets
     assert [each.quantity for each in target.narrowings] == ["b.duration", "a.duration"]
     left = [each.sd for each in target.narrowings]

@@ -44,7 +44,7 @@ def next_questions(
     settings["pairs"] = (None if not chosen else False) if has_numbers else True
     solution = solve(bare, prior=prior, repair=repair, **settings)
     kept = {field.name: getattr(solution, field.name) for field in fields(Solution)}
-    advice = Advice(**kept | {"relations": None, "times": {}, "witness": {}, "critical": {}})
+    advice = replace(Advice(**kept), relations=None, times={}, witness={}, critical={})
     if solution.status in ("inconsistent", "undecided"):
         return advice
     network = lower(replace(solution.model, questions=asked or _widest(solution)))

@@ -30,7 +30,7 @@ WINDOW = 6  # things apart in the text
 BRIEFEST = 2.5  # by how much a death's pace may exceed the birth's: chains stall on briefer events
 MIDDLE, REACH = -8.5, 6.4  # the paces used: slow, since only their ratios set the order
 SHARPNESS = 1.35  # the odds aimed at are stretched, as the rates reach them only in part
-STEPS, REPLANT = 50, 25
+STEPS, REPLANT = 60, 30
 STRIDE, DAMPING, TETHER = 1.2, 0.3, 0.01
 
 
@@ -111,14 +111,9 @@ class _Retuned(BirthDeathChains):
         super().__init__(Lattice(skeleton, BirthDeath(1, 1, own)), Options(), (), thin=False)
         self._ends = np.array(list(skeleton.spans.values())).T.ravel()
 
-    def _pilot(self) -> NDArray[np.integer]:
-        """A few sweeps will do: the ascent itself carries on the burn-in."""
-        self._run(sweeps := np.full(len(self._parts), 2))
-        return sweeps
-
     def swept(self, forces: Floats, replant: bool) -> Slots:
         if replant:
-            self._plant()
+            self.plant()
         slopes = np.bincount(self._ends, np.concatenate([forces[0] - forces[1], forces[1]]))
         summed = np.add.reduceat(slopes[self._moves.members[:, 0]], self._moves.table[:, 0])
         self._moves = self._moves._replace(slopes=summed.astype(np.float32))

@@ -69,7 +69,7 @@ def from_pairs(model: Model, labels: Iterable[Relation]) -> Evidence:
     observation: list[int] = []
     for label in labels:
         if model.passages and label.mask == BY_STARTS[0]:
-            continue  # a text's rates are slow ones, which all but rule out a tie that is not stated
+            continue  # a text's rates are slow, and so all but rule out unstated ties
         a, b = place[label.a], place[label.b]
         number = observation[-1] + 1 if observation else 0
         for first, second in _ways(label.mask, is_instant[a], is_instant[b]) if a != b else ():

@@ -69,7 +69,7 @@ def _maximum(
         within = paces.clip(SLOWEST, 2 * FASTEST)
         log, gradient = likelihood(within)
         gradient *= within == paces
-        pulls = (design.pull(np.bincount(thing, row, len(counts))) for row in gradient)
+        pulls = (design.pull(np.bincount(thing, row, len(counts)) + 0.0) for row in gradient)
         rise = np.concatenate([gradient.sum(axis=1), [gradient[0] @ ahead], *pulls])
         found = steps * unit
         return penalty @ found**2 / 2 - log, (penalty * found - rise) * unit
@@ -96,5 +96,7 @@ def _ahead(part: Evidence) -> Floats:
 
 
 def _common_words(traits: Sequence[Traits], counts: Floats) -> tuple[str, ...]:
-    seen = Counter(traits[thing].get(PART_OF_SPEECH, ABSENT) for thing in np.flatnonzero(counts))
+    seen = Counter(
+        traits[thing].get(PART_OF_SPEECH, ABSENT) for thing in counts.nonzero()[0].tolist()
+    )
     return tuple(sorted(word for word in seen if seen[word] >= COMMON * seen.total()))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whenabouts.answers.evaluation import Bin, Skill
 from whenabouts.answers.relations import RelationTable
@@ -32,7 +33,7 @@ def chance_of_order(table: RelationTable, first: str, second: str) -> float:
     return early / (early + late) if early + late else np.nan
 
 
-def skill(name: str, truth: Floats, is_told_first: Sequence[bool], document: Indices) -> Skill:
+def skill(name: str, truth: Floats, is_told_first: NDArray[np.bool_], document: Indices) -> Skill:
     """From the probability that was given to each pair's true order."""
     right = (1 + np.sign(truth.round(9) - 0.5)) / 2
     accuracy = float(right.mean())
