@@ -189,3 +189,13 @@ def test_a_very_noisy_model_gets_a_good_repair_within_the_effort(monkeypatch):
 
 def test_a_vote_taken_at_its_word_needs_no_search():
     assert not at_their_word(lower(whenabouts.parse("a {before 60%, after 40%} b"))).choices
+
+
+def test_the_less_believed_of_two_clashing_trends_is_dropped():
+    repair = repaired("80%: P(r) increases during s\n70%: P(r) decreases during t\ns overlaps t")
+    (drop,) = repair.dropped
+    assert (drop.quote.line, len(drop.conflict), repair.unique) == (2, 3, True)
+
+
+def test_a_repair_does_not_hide_a_grid_with_too_few_points():
+    assert whenabouts.repair(whenabouts.parse("prior grid(3)\na before b")).status == "inconsistent"

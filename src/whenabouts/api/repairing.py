@@ -27,6 +27,7 @@ def repair(model: Model | PathLike, **settings: Unpack[Settings]) -> Solution:
     except Undecided as reason:
         return Solution(network.model, "undecided", notes=(str(reason),))
     solution = Solution(network.model, axis=network.axis, notes=network.readings)
-    if network.measurements:  # which may still disagree
+    if network.measurements or network.model.prior:  # which may still disagree, or leave no room
         solution = check(lower(mended.model) if mended.dropped else network, Options(**settings))
-    return replace(solution, model=network.model, repair=mended)
+    works = solution.status != "inconsistent"
+    return replace(solution, model=network.model, repair=mended if works else None)

@@ -40,11 +40,7 @@ class SoftTrends:
     def __init__(self, network: Network, options: Options, solve: Solver) -> None:
         self.facts = Facts(network, options)
         statements = network.model.statements
-        self.beliefs = {
-            index: statement.belief
-            for index, statement in enumerate(statements)
-            if statement.belief and statement.belief < 1 and trends.takes(statement.claim)
-        }
+        self.beliefs = trends.beliefs_in(network.model)
         try:
             self.tangles = list(tangles(self.facts, self.facts.doubted, self.beliefs))
             self.error, self._odds = self._calibrated(solve)

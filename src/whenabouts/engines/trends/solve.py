@@ -26,7 +26,7 @@ def concerns_trends(network: Network) -> bool:
     return any(
         query.target is None or isinstance(query.question.subject, ShapeOf)
         for query in network.queries
-    ) or any(not trends.is_hard(s) and trends.takes(s.claim) for s in network.model.statements)
+    ) or bool(trends.beliefs_in(network.model))
 
 
 def solve_with_trends(network: Network, options: Options, solve: Solver) -> Solution:

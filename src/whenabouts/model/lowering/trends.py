@@ -1,6 +1,7 @@
 """Trend statements and modal conditions."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 
 from whenabouts.errors import InputError, Problem, Unusable
@@ -8,6 +9,7 @@ from whenabouts.model.claims import HasShape, TrendEquation
 from whenabouts.model.conditions import Condition, Relation, Trend
 from whenabouts.model.formulas import Formula, conjuncts, negation
 from whenabouts.model.lowering.draft import Draft
+from whenabouts.model.model import Model
 from whenabouts.model.network import Choice
 from whenabouts.model.statements import Quote, Statement, TrendOf
 from whenabouts.model.trends import logic
@@ -25,6 +27,12 @@ def takes(claim: object) -> bool:
 
 def is_hard(statement: Statement) -> bool:
     return statement.belief in (None, 0, 1)
+
+
+def beliefs_in(model: Model) -> dict[int, Fraction]:
+    """Of the doubted trend statements."""
+    numbered = enumerate(model.statements)
+    return {i: s.belief for i, s in numbered if s.belief and s.belief < 1 and takes(s.claim)}
 
 
 def lower_modal(draft: Draft, condition: Condition, lower_condition: LowerCondition) -> Formula:
