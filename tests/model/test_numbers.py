@@ -131,6 +131,8 @@ def test_estimates_are_shown_to_suit_their_spread():
         ("x = 0; y between 20 and 10", "empty"),
         ("x = 0; y ~ pert(1, 5, 3)", "out of order"),
         ("x = 0; y ~ gamma(0, 1)", "zero"),
+        ("x = 0; y ~ gamma(1000, 0.000001)", "too extreme"),
+        ("x = 0; y ~ weibull(1e60, 3)", "too extreme"),
         ("x = 0; y ~ student(0, 1)", "takes 3"),
         ("x = 0; y ~ gauss(0, 1)", "no density named"),
         ("x = 1200 CE; y ~ exponential(5)", "describes a length"),

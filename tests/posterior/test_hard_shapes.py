@@ -101,6 +101,22 @@ def test_tasks_that_may_not_overlap_take_every_order(posterior, chains_only):
     assert solution.answers[0].p == pytest.approx(1 / 6, abs=0.04)
 
 
+def test_many_tasks_on_one_machine_trade_places(posterior, monkeypatch):
+    monkeypatch.setattr(run, "MOST_WORK", 2 * run.SECOND)
+    lines = ["horizon 0 to 34", *(f"t{n} lasts {n + 3} ± 0.1" for n in range(6))]
+    lines += [f"t{a} before or after t{b}" for a in range(6) for b in range(a)]
+    first = " and ".join(f"t0 before t{n}" for n in range(1, 6))
+    solution = posterior("\n".join([*lines, f"ask {first}"]), error=0.015)
+    assert solution.status == "consistent"
+    assert solution.answers[0].p == pytest.approx(1 / 6, abs=0.045)
+
+
+def test_a_very_skewed_density_has_the_right_range(posterior):
+    sigma = np.log1p(1e6) ** 0.5
+    truth = stats.lognorm(sigma, scale=np.exp(-(sigma**2) / 2)).ppf(0.975)
+    assert posterior("x ~ lognormal(1, 1000)").times["x"].high == pytest.approx(truth, rel=1e-3)
+
+
 def test_chains_that_do_not_mix_say_so(posterior, chains_only, monkeypatch):
     monkeypatch.setattr(run, "MOST_WORK", 1)
     monkeypatch.setattr(run, "FEWEST_EFFECTIVE", 10**6)

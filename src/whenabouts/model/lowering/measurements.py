@@ -20,6 +20,13 @@ from whenabouts.model.values import Exact, Number, Value, ratio
 
 _BOUNDED = ("uniform", "triangular", "pert")
 _POSITIVE = ("exponential", "lognormal", "gamma", "weibull")
+# Past these values of its shape, df, or sd over mean, floating point cannot follow a density.
+_REACH = {
+    "weibull": (0.2, 1e5),
+    "student": (0.3, 1e6),
+    "gamma": (1e-5, 10),
+    "lognormal": (1e-9, 1e3),
+}
 _NAMES = {"sd": "standard deviation", "df": "number of degrees of freedom"}
 
 
@@ -38,6 +45,7 @@ def lower_measured(draft: Draft, index: int, statement: Statement, claim: Measur
             start, end = amounts.period(draft, values[0]) if gap.is_time else (only, only)
             draft.state(inside(gap, start, end, start != end), index, statement.belief)
             return
+        _check_reach(density)
     measure(draft, index, statement, gap, density)
 
 
@@ -110,6 +118,20 @@ def _density(draft: Draft, family: str, values: Sequence[Value], as_time: bool) 
             parameters[0] = amounts.period(draft, values[0])[0]
             parameters[-1] = amounts.period(draft, values[-1])[1]
     return Density(family, tuple(parameters))
+
+
+def _check_reach(density: Density) -> None:
+    if density.family in _REACH:
+        (low, high), named = (
+            _REACH[density.family],
+            dict(zip(FAMILIES[density.family], density.parameters, strict=True)),
+        )
+        name = next((name for name in ("shape", "df") if name in named), "sd over mean")
+        if not low <= float(named.get(name) or named["sd"] / named["mean"]) <= high:
+            raise Unusable(
+                f"this {density.family} is too extreme to work out",
+                f"Keep its {name} between {low:g} and {high:g}, or use a normal or a table.",
+            )
 
 
 def _only_value(density: Density) -> Exact | None:

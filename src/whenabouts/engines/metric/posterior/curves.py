@@ -14,7 +14,7 @@ from whenabouts.model.formulas import bounds_in
 
 CELLS = 4096
 _OUTWARDS = np.sinh(np.linspace(-30, 30, 181))  # in widths from a centre, as far as Cauchy needs
-_INWARDS = np.geomspace(SPIKE, 1, 50)  # in scales from an edge, where a density may be steep
+_FROM_EDGE = np.geomspace(SPIKE, 1 / SPIKE, 99)  # in scales, for a steep rise or a long fall
 _NEGLIGIBLE = 1e-7  # of the mass, in each tail of a sum
 
 
@@ -121,7 +121,7 @@ def _marks(pieces: Sequence[Piece], variable: int) -> tuple[float, float, Floats
             marks.append(sign * np.array([first, last]))
             if math.isfinite(law.width):
                 marks.append(sign * (law.centre + law.width * _OUTWARDS))
-                marks.append(sign * (first + law.scale * _INWARDS))
+                marks.append(sign * (first + law.scale * _FROM_EDGE))
         else:
             bounds = [bound for outcome in piece.outcomes for bound in bounds_in(outcome)]
             marks.append(

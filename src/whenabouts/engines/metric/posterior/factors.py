@@ -14,6 +14,7 @@ from whenabouts.engines.order.components import strong_components
 from whenabouts.model.formulas import Formula, bounds_in, holds
 
 Terms = tuple[tuple[int, float], ...]  # variables and their coefficients
+_LOG_OF_TRUTH = np.array([-np.inf, 0.0])  # looking it up is faster than `where`
 
 
 class Limit(NamedTuple):
@@ -30,7 +31,7 @@ class Limit(NamedTuple):
 
     def log_density(self, x: Any) -> Any:
         gap = x[self.a] - x[self.b]
-        return np.where((self.low <= gap) & (gap <= self.high), 0.0, -np.inf)
+        return _LOG_OF_TRUTH.take((self.low <= gap) & (gap <= self.high))
 
 
 class Factor(NamedTuple):

@@ -17,6 +17,7 @@ from whenabouts.engines.metric.posterior.target import Part, Target
 
 PILOT = 20_000  # proposals by which the cost of rejection is judged
 VALUES_AT_ONCE = 2_000_000
+WORTH_CLEARING = 0.6  # the share still alive at which copying them beats carrying the dead along
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Forward:
             done += taken
 
     def _survivors(self, rng: np.random.Generator, count: int) -> tuple[dict[int, Floats], int]:
-        """Of so many proposals, each dropped as soon as it fails; and the values that they took."""
+        """Of so many proposals, each dropped soon after it fails; and the values that they took."""
         x, proposed, allowance = {0: np.zeros(count)}, 0, rng.standard_exponential(count)
         for variable in self.variables:
             proposed += len(allowance)
@@ -82,7 +83,9 @@ class Forward:
                 x[variable] = (np.max if sign > 0 else np.min)([x[v] + lag for v, lag in among], 0)
             for piece, ceiling in self.residue.get(variable, ()):
                 allowance += piece.log_density(x) - ceiling
-            if variable in self.residue and len(alive := np.flatnonzero(allowance > 0)) < len(x[0]):
+            share = 1 if variable == self.variables[-1] else WORTH_CLEARING
+            if np.count_nonzero(allowance > 0) < share * len(allowance):
+                alive = np.flatnonzero(allowance > 0)
                 x, allowance = {v: values[alive] for v, values in x.items()}, allowance[alive]
                 if not len(alive):
                     break

@@ -20,6 +20,8 @@ from whenabouts.model.formulas import FALSE, ORIGIN, TRUE, Bound, Formula, subst
 from whenabouts.model.network import Measurement, Network
 from whenabouts.model.values import Exact
 
+FEW = 16  # points, up to which draws by rejection gain from the narrowest windows
+
 Sources = tuple[int, tuple[tuple[int, float], ...]]  # a sign, and candidates with their lags
 
 
@@ -112,8 +114,10 @@ class Frame:
         self.points = [ORIGIN, *moving]  # one of each variable
         self.parents = [number[tree[point].parent] for point in self.points]
         self.widths = [tree[point].width for point in self.points]
-        dated = {point for point in moving if tree[point].parent == ORIGIN and point not in defined}
-        self.bounds += box + [bound for bound in ranges if bound.a in dated or bound.b in dated]
+        linked = {
+            frozenset((point, tree[point].parent)) for point in moving if point not in defined
+        }
+        self.bounds += box + [bound for bound in ranges if frozenset(bound[:2]) in linked]
         self.sources: dict[int, Sources] = {}
         for point, (sign, among) in defined.items():
             lags = [float(tree[p].reference + lag - tree[point].reference) for p, lag in among]
@@ -135,9 +139,12 @@ class Frame:
             yield Link(a, b, centre + Fraction(law.centre), width)
 
     def _ranges(self) -> Iterator[Bound]:
-        """The earliest and latest time of each leader that has both."""
-        for point in sorted(set(self.settled.leader) - {ORIGIN}):
-            earliest, latest, low_open, high_open = self.settled.bounds.times[point]
-            if earliest is not None and latest is not None:
-                yield Bound(point, ORIGIN, latest, high_open)
-                yield Bound(ORIGIN, point, -earliest, low_open)
+        """Both ends of each leader's time and, in a small model, of each difference."""
+        leaders, bounds = sorted(set(self.settled.leader)), self.settled.bounds
+        for place, first in enumerate(leaders if len(leaders) <= FEW else [ORIGIN]):
+            extents = bounds.since(first) if place else bounds.times
+            for point in leaders[place + 1 :]:
+                earliest, latest, low_open, high_open = extents[point]
+                if earliest is not None and latest is not None:
+                    yield Bound(point, first, latest, high_open)
+                    yield Bound(first, point, -earliest, low_open)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from whenabouts.engines.metric.posterior.laws import Floats
 
 NORMAL, STUDENT, LOGNORMAL, GAMMA, WEIBULL, BETA, POWER, TABLE = range(8)
-SHIFT, STRETCH, BLOCK, WARP, JUMP, WALK, LEAP = range(7)  # a part's moves come in this order
+SHIFT, STRETCH, BLOCK, WARP, JUMP, WALK, LEAP, SWAP = range(8)  # a part's moves come in this order
 WRONG_WIDTH = 10.0  # how much wider a wrong measurement is
 NOWHERE = -1e9  # the log density where there is none: finite, so that a chain can walk out
 TINY = 1e-300
@@ -411,12 +411,28 @@ def _jump(p: Packed, s: Scratch, rng: Generator, knot: Any) -> tuple[int, float]
 
 
 @step
+def _swap(s: Scratch, x: Floats, ends: Any, move: Any) -> int:
+    """Two things trade places within the stretch that they cover. Doing it twice undoes it."""
+    by_start = x[ends[2]] - x[ends[0]] + move.start_lag
+    by_end = x[ends[3]] - x[ends[1]] + move.end_lag
+    first, second = (by_end, -by_start) if by_start + by_end > 0 else (by_start, -by_end)
+    count = 0
+    for at in range(4):
+        s.proposal[ends[at]] = x[ends[at]] + (first if at < 2 else second)
+        s.members[count] = ends[at]
+        count += at % 2 == 1 or ends[at] != ends[at + 1]
+    return count
+
+
+@step
 def _propose(p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any, move: Any) -> None:
     """One move that is not along a line. A walk lets another task become critical, and a leap
     goes from where one chain has settled to where another has."""
     y, variables, count, log_odds = s.proposal, p.order[part.first : part.last], 0, 0.0
     if move.kind == JUMP:
         count, log_odds = _jump(p, s, rng, p.grouped[move.first : move.last])
+    elif move.kind == SWAP:
+        count = _swap(s, x, p.grouped[move.first : move.last], move)
     elif move.kind == WALK:
         variable = variables[int(len(variables) * rng.random())]
         y[variable] += p.variables[variable].width * math.tan(math.pi * rng.random())
@@ -427,7 +443,7 @@ def _propose(p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any, move: 
             start, end = p.homes[source, variable], p.homes[goal, variable]
             if abs(end - start) > 3 * p.variables[variable].spread:
                 y[variable] = end + (start - x[variable] if mirrored else x[variable] - start)
-    if part.defined or move.kind != JUMP:
+    if part.defined or WALK <= move.kind <= LEAP:
         _follow(p, y, x, part, move.kind == WALK and rng.random() < 0.7)
         s.work[0] += len(variables)
         count = 0

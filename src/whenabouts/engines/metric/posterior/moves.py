@@ -15,6 +15,8 @@ from whenabouts.engines.metric.posterior.target import Part, Target
 from whenabouts.model.formulas import bounds_in
 from whenabouts.model.network import Gap
 
+JUMPS_EACH = 6  # in a sweep, for each variable, however many rules speak of it
+
 Mark = tuple[int, int, float, float]  # a difference, a centre and a width; a slab's is negative
 
 
@@ -25,6 +27,8 @@ class Move(NamedTuple):
     reach: int = 1
     chance: float = 1.0  # of being made in a sweep, until that is tuned
     least: float = 0.02  # that tuning may make of the chance
+    start_lag: float = 0.0  # for a swap: the second thing's reference times less the first's
+    end_lag: float = 0.0
 
 
 class Planner:
@@ -42,6 +46,9 @@ class Planner:
         self._examined = {frame.variable[p] for gap in gaps if 0 not in gap[:2] for p in gap[:2]}
         if frame.boxed:
             self._examined.update(range(target.size))
+        self._spans = {
+            frame.variable[p]: span for span in frame.network.spans.values() for p in span
+        }
         self._phases = defaultdict(list)
         for points, span, _ in frame.groups.phases:
             members = list(dict.fromkeys(frame.variable[point] for point in (*span, *points)))
@@ -58,12 +65,15 @@ class Planner:
         yield from (Move(k.BLOCK, (), size + reach, reach) for reach in reaches)
         if self._tied.isdisjoint(part.variables):
             yield from (Move(k.WARP, (), size, reach) for reach in reaches)
-        yield from (jumps := list(self._jumps(part)))
+        jumps = list(self._jumps(part))
+        rules = sum(jump.repeats for jump in jumps if jump.least == 1)
+        share = min(1, JUMPS_EACH * size / max(rules, 1))
+        yield from (j._replace(chance=share, least=share) if j.least == 1 else j for j in jumps)
         if not self._target.sources.keys().isdisjoint(part.variables):
             yield Move(k.WALK, repeats=min(size, 60), least=1)
         if jumps:
-            rules = sum(jump.repeats for jump in jumps if jump.least == 1)
             yield Move(k.LEAP, repeats=1 + min(8 * rules // size, 2 * rules, 40), least=1)
+        yield from filter(None, (self._swap(piece, part) for piece in part.pieces))
 
     def _shifts(self, part: Part) -> Iterator[Move]:
         """At first a subtree moves as often as its link matters, so a long chain costs little."""
@@ -92,6 +102,22 @@ class Planner:
                 yield Move(k.JUMP, knot, repeats, least=1)
             elif isinstance(piece, Factor) and _has_modes(piece):
                 yield Move(k.JUMP, knot, chance=0.3, least=0.3)
+
+    def _swap(self, piece: Piece, part: Part) -> Move | None:
+        """For a rule about two things, which may forbid them to slide past each other."""
+        frame = self._target.frame
+        spans = {self._spans.get(variable) for variable in piece.variables}
+        if not isinstance(piece, Rule) or len(spans) != 2 or None in spans:
+            return None
+        a, b = sorted(filter(None, spans))
+        ends = [frame.variable[point] for point in a + b]
+        if {*ends[:2]} & {*ends[2:]} or any(
+            v in frame.sources or v not in part.variables for v in ends
+        ):
+            return None
+        start, end = (float(frame.gap(*pair)[2]) for pair in zip(b, a, strict=True))
+        # Made in every sweep, swaps that always succeed would only go round in a circle.
+        return Move(k.SWAP, ends, chance=0.5, least=0.5, start_lag=start, end_lag=end)
 
     def _phases_of(self, part: Part) -> list[list[int]]:
         return [phase for variable in part.variables for phase in self._phases.get(variable, ())]

@@ -36,7 +36,7 @@ LAW = _record(
     "location scale centre width first second constant low high floor stray curvature",
 )
 TEST = np.dtype([(name, "f8" if name == "limit" else "i8") for name in Test._fields])
-MOVE = _record("kind first last repeats reach", "chance least gain cost")
+MOVE = _record("kind first last repeats reach", "chance least start_lag end_lag gain cost")
 PART = _record("first last first_move last_move defined")
 
 
@@ -173,13 +173,13 @@ def _schedule(
     made: list[tuple[float, ...]] = []
     for part in parts:
         before = len(made)
-        for kind, members, repeats, reach, chance, least in planner.moves(part):
+        for kind, members, *settings in planner.moves(part):
             if isinstance(members, int):
                 run = runs[members]
             else:
                 run = len(grouped), len(grouped) + len(members)
                 grouped += members
-            made.append((kind, *run, repeats, reach, chance, least, 0, 0))
+            made.append((kind, *run, *settings, 0, 0))
         defined = not target.sources.keys().isdisjoint(part.variables)
         rows.append((first, first + len(part.variables), before, len(made), defined))
         first += len(part.variables)
