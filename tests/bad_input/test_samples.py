@@ -130,6 +130,9 @@ def test_a_log_of_serial_numbers_is_ambiguous():
         read_log([{"case": 1, "activity": "a", "time": 45365.375}], ReadOptions())
 
 
-def test_a_nul_in_a_path():
-    with pytest.raises(InputError, match="NUL"):
-        parse('x ~ table("a\0")')
+@pytest.mark.parametrize(
+    ("text", "words"), [('x ~ table("a\0")', "NUL"), ("clock a\na in 1666 CE", "is a clock")]
+)
+def test_what_could_not_be_printed_is_refused(text, words):
+    with pytest.raises(InputError, match=words):
+        parse(text)

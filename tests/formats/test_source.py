@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from whenabouts import InputError, limits
 from whenabouts.formats.source import Source
-from whenabouts.formats.writing import replacing
+from whenabouts.formats.writing import write_file
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -21,10 +23,16 @@ def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("fault", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(28, "full"), InputError)]
 )
-def test_a_write_that_is_cut_short_leaves_the_old_file_and_nothing_else(tmp_path, fault, seen):
+def test_a_write_that_is_cut_short_leaves_the_old_file_and_nothing_else(
+    tmp_path, monkeypatch, fault, seen
+):
+    def cut_short(path, data):
+        path.write_text("half")
+        raise fault
+
     target = tmp_path / "out.when"
     target.write_text("old")
-    with pytest.raises(seen), replacing(target) as scratch:
-        scratch.write_text("half")
-        raise fault
+    monkeypatch.setattr(Path, "write_bytes", cut_short)
+    with pytest.raises(seen):
+        write_file(target, "whole")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.when", "old")]

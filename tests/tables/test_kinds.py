@@ -73,6 +73,7 @@ CASES = [
         "Name,Start year,Start month,End year,End month\na,1199,4,1216,10",
         "a.start = Apr 1199;a.end = Oct 1216",
     ),
+    ("Event,Date,Time\na,2024-03-10 00:00:00,2 pm", "a = 2024-03-10 2 pm"),
     ("Event,Year,Month,Day,Time\na,2024,3,10,14:03", "a = 10 Mar 2024 14:03"),
     ("Event,Time,Timezone\na,2024-03-10 14:00,Europe/Paris", "a = 2024-03-10 14:00 Europe/Paris"),
     ("Event,Time (UTC)\na,2024-03-10 14:00", "a = 2024-03-10 14:00 UTC"),

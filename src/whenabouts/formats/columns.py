@@ -85,5 +85,5 @@ def read_columns(sheet: Sheet, places: dict[str, int]) -> Columns:
             for role, place in places.items():
                 columns.cells[role].extend(map(str.strip, map(itemgetter(place), cells)))
     if not columns.lines:
-        raise InputError(Problem("has a header and no rows", "Add the data.", sheet.file))
+        raise InputError(Problem("has headers but no rows", "Add rows below them.", sheet.file))
     return columns

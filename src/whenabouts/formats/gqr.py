@@ -3,7 +3,7 @@
 import re
 
 from whenabouts import limits
-from whenabouts.errors import Problem
+from whenabouts.errors import Unusable
 from whenabouts.formats import labels
 from whenabouts.formats.assembly import Faults
 from whenabouts.formats.source import Source, lines_of
@@ -27,8 +27,10 @@ def read(source: Source) -> list[Model]:
             networks.append(((header[2] or "").strip(), int(header[1]) + 1, []))
             is_open = True
         elif is_open and (constraint := CONSTRAINT.fullmatch(quote.text)):
-            found = _statement(constraint, networks[-1][1], quote)
-            faults.add(found) if isinstance(found, Problem) else networks[-1][2].append(found)
+            try:
+                networks[-1][2].append(Statement(_relation(constraint, networks[-1][1]), quote))
+            except Unusable as fault:
+                faults.add(quote.problem(fault.cause, fault.remedy))
         elif quote.text and not quote.text.startswith("#"):
             wanted = "`0 1 ( < m )`, or `.` to end" if is_open else "a header such as `9 #name`"
             faults.add(quote.problem("this is not a line of a GQR network", f"Write {wanted}."))
@@ -48,11 +50,11 @@ def read(source: Source) -> list[Model]:
     ]
 
 
-def _statement(constraint: re.Match[str], size: int, quote: Quote) -> Statement | Problem:
+def _relation(constraint: re.Match[str], size: int) -> Relation:
     a, b, named = int(constraint[1]), int(constraint[2]), set(constraint[3].lower().split())
     if max(a, b) >= size:
         cause = f"there is no node {max(a, b)}: the header's highest is {size - 1}"
-        return quote.problem(cause, "Raise the number in the header.")
+        raise Unusable(cause, "Raise the number in the header.")
     if unknown := sorted(named - BITS.keys()):
-        return quote.problem(f"unknown relation {unknown[0]!r}", f"Use {' '.join(BITS)}.")
-    return Statement(Relation(str(a), sum(BITS[label] for label in named), str(b)), quote)
+        raise Unusable(f"unknown relation {unknown[0]!r}", f"Use {' '.join(BITS)}.")
+    return Relation(str(a), sum(BITS[label] for label in named), str(b))

@@ -63,7 +63,8 @@ class Roster:
     def dated(self, name: str) -> Kind:
         """The kind of something given a date: an instant, unless it is known to last."""
         entry = self.mention(name)
-        kind = entry.kind or ("event" if entry.lasting or self.closed else "instant")
+        lasts = entry.kind == "event" if entry.kind else entry.lasting or self.closed
+        kind: Kind = "event" if lasts else "instant"
         self.mention(name, kind)
         return kind
 

@@ -29,7 +29,7 @@ def read(source: Source) -> list[Model]:
     things, mentions = _things(root)
     if not things and root.tag not in ("TimeML", "TempEval"):
         raise source.error(
-            f"is XML but not TimeML: <{root.tag}> has no EVENT, MAKEINSTANCE or TIMEX3",
+            f"is XML but not TimeML: <{root.tag!s}> has no EVENT, MAKEINSTANCE or TIMEX3",
             "Give a TimeML document.",
         )
     statements, faults, warnings = [], Faults(), []

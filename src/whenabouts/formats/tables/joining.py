@@ -84,14 +84,19 @@ def _times(sheet: Sheet, taken: dict[int, int]) -> Iterator[Join]:
 
 def _join_time(date: int, clock: int, row: list[str]) -> None:
     if not is_blank(row[clock]):
-        row[date] = f"{row[date]} {row[clock]}".strip()
+        row[date] = _at(row[date], row[clock])
 
 
 def _lend_date(date: int, clocks: list[int], row: list[str]) -> None:
     day = row[date]
     for clock in clocks:
         if _STARTS_WITH_CLOCK.match(row[clock]):
-            row[clock], row[date] = f"{day} {row[clock]}".strip(), ""
+            row[clock], row[date] = _at(day, row[clock]), ""
+
+
+def _at(date: str, clock: str) -> str:
+    """Data frames write a date as its midnight."""
+    return f"{date.removesuffix(' 00:00:00').removesuffix('T00:00:00')} {clock}".strip()
 
 
 def _zones(sheet: Sheet, taken: dict[int, int]) -> Iterator[Join]:

@@ -29,6 +29,7 @@ _PAIR = {
 _DURATION = "length, lasts, days, weeks, months, years, hours, minutes"
 _NAME = "id, name, event, event name, label, title, item, person, sample, task, activity, context"
 
+THREE_POINTS = ("optimistic", "likely", "pessimistic")
 _PARTS = ("start", "end", "duration", "date")
 REFERRING = {  # the roles whose cells name things that may have rows elsewhere
     "a", "b", "from", "to", "younger", "older", "after", "before", "context", "layer",

@@ -9,6 +9,7 @@ from whenabouts.errors import InputError, Problem
 from whenabouts.formats.tables.kinds import KINDS, Kind
 from whenabouts.formats.tables.relation_labels import label_in_header, scheme_for
 from whenabouts.formats.tables.sheets import Sheet, header_key, split_unit
+from whenabouts.model.statements import Quote
 
 _INCIDENTAL = {"label", "probability", "document"}  # these say nothing about the kind
 _OF_TIME = re.compile(
@@ -35,13 +36,13 @@ class Layout(NamedTuple):
 
 def layout_of(sheet: Sheet, mapped: Mapping[str, str]) -> Layout:
     """The likeliest layout, which may still have columns `missing`."""
-    chosen = {role: sheet.column(header) for role, header in mapped.items()}
-    given = {role: column for role, column in chosen.items() if column is not None}
+    given = {role: i for role, header in mapped.items() if (i := sheet.column(header)) is not None}
 
     def likelihood(layout: Layout) -> tuple[float, ...]:
         score = min(len(layout.columns.keys() - _INCIDENTAL), _FALLBACKS.get(layout.kind, 99))
         complete = not layout.missing and layout.kind != "things"
-        return len(given.keys() & layout.columns.keys()), complete, score, -len(layout.missing)
+        chosen = len(given.keys() & layout.columns.keys())
+        return chosen, complete, score, -len(layout.missing), layout.kind != "votes"
 
     layouts = [Layout(name, _columns(sheet, kind, given)) for name, kind in KINDS.items()]
     best = max(layouts, key=likelihood)
@@ -56,10 +57,10 @@ def _columns(sheet: Sheet, kind: Kind, given: dict[str, int]) -> dict[str, int]:
         headers = kind.headers(role)
         if role in ("name", "task") and sheet.column("id") is not None:
             headers.insert(0, "id")  # so that a name is the label, until `choose_names`
-        found = (sheet.column(header) for header in headers)
-        free = [column for column in found if column not in (None, *columns.values())]
+        found = map(sheet.column, headers)
+        free = [i for i in found if i is not None and i not in columns.values()]
         if role not in columns and free and _is_apt(sheet, role, free[0]):
-            columns[role] = free[0]  # type: ignore[assignment]
+            columns[role] = free[0]
     for role in ("start", "end") if "end" in kind.roles else ():  # as in `reign start`
         like = {i for i, h in enumerate(sheet.headers) if split_unit(h)[0].endswith(f" {role}")}
         if role not in columns and len(like := like.difference(columns.values())) == 1:
@@ -73,11 +74,11 @@ def _columns(sheet: Sheet, kind: Kind, given: dict[str, int]) -> dict[str, int]:
     return columns
 
 
-def _is_apt(sheet: Sheet, role: str, column: int | None) -> bool:
+def _is_apt(sheet: Sheet, role: str, column: int) -> bool:
     """Many tables have a `type` or a `label`; only its cells show that it is a relation."""
-    if role != "relation" or header_key(sheet.headers[column or 0]) not in ("type", "label"):
+    if role != "relation" or header_key(sheet.headers[column]) not in ("type", "label"):
         return True
-    labels = {cells[column or 0].strip().upper() for _, cells in islice(sheet.rows(), 50)}
+    labels = {cells[column].strip().upper() for _, cells in islice(sheet.rows(), 50)}
     return not labels.isdisjoint(scheme_for(labels))
 
 
@@ -93,16 +94,16 @@ def unread_columns(sheet: Sheet, columns: Iterable[int]) -> Iterator[Problem]:
 
 def refusal(sheet: Sheet, layout: Layout) -> Problem:
     """Why the sheet cannot be read."""
-    where = {"file": sheet.file, "line": sheet.header_line, "text": ", ".join(sheet.headers)}
+    header = Quote(sheet.file, sheet.header_line, ", ".join(sheet.headers))
     kind, hint = KINDS[layout.kind], "Rename the columns, or map them with --column ROLE=HEADER."
     if len(layout.columns) < 2 or not layout.missing or set(layout.missing) >= {"a", "b"}:
         known = "".join(f"\n    {k.title}: {_spelled(k.needs)}" for k in list(KINDS.values())[:-1])
         known += "\n  Event logs go to `whenabouts chronicles`, and lifetimes to `trend lifetimes`."
         cause = "these headers fit no known kind of table: a column is missing or misnamed"
-        return Problem(cause, f"{hint} Expected one of:{known}", **where)  # type: ignore[arg-type]
+        return header.problem(cause, f"{hint} Expected one of:{known}")
     cause = f"this looks like a table of {kind.title}, but a column is missing: "
     remedy = f"Expected: {_spelled(kind.needs)}. {hint}"
-    return Problem(cause + _spelled(layout.missing), remedy, **where)  # type: ignore[arg-type]
+    return header.problem(cause + _spelled(layout.missing), remedy)
 
 
 def _spelled(needs: tuple[str, ...] | list[str]) -> str:

@@ -8,7 +8,7 @@ from whenabouts.errors import Unusable, did_you_mean
 from whenabouts.formats.assembly import Assembly
 from whenabouts.formats.tables.cells import Values, is_blank
 from whenabouts.formats.tables.grids import cleaned
-from whenabouts.formats.tables.kinds import REFERRING
+from whenabouts.formats.tables.kinds import REFERRING, THREE_POINTS
 from whenabouts.formats.tables.layout import Layout
 from whenabouts.formats.tables.sheets import UNITS, Sheet, header_key
 from whenabouts.model.claims import Claim
@@ -20,8 +20,9 @@ from whenabouts.model.values import Duration, Number, Value
 
 _NAMING = REFERRING | {"name", "task", "sample", "label", "document", "relation", "curve"}
 _TIMED = ("date", "start", "end", "earliest", "latest")
-_MEASURED = (*_TIMED, "duration", "value", "low", "high", "sd", "istic", "likely")
+_MEASURED = (*_TIMED, *THREE_POINTS, "duration", "value", "low", "high", "sd")
 _AND = re.compile(r"(?:^| )(?:and|&) ")
+_TYPED_ROWS = 300  # in a longer table, a guess for every slip would take too long
 _ERRORS = {"#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#N/A"}
 
 
@@ -187,13 +188,11 @@ class Record:
 
     def known(self, role: str, noun: str) -> list[str]:
         """The names in a cell, each of which must have a row."""
-        for name in (listed := self.listed(role)):
-            if name not in self.table.names:
-                remedy = "Name rows of this table. Lags and dates go in other columns or sheets."
-                raise Unusable(
-                    f"there is no {noun} named {name}",
-                    did_you_mean(name, self.table.names) or remedy,
-                )
+        listed, names = self.listed(role), self.table.names
+        for name in (name for name in listed if name not in names):
+            guess = did_you_mean(name, names if len(names) < _TYPED_ROWS else ())
+            remedy = "Name rows of this table, with no lags or dates."
+            raise Unusable(f"there is no {noun} named {name}", guess or remedy)
         return listed
 
     def warn(self, cause: str, remedy: str) -> None:

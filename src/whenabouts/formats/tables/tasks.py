@@ -4,13 +4,12 @@ import functools
 import re
 
 from whenabouts.formats.tables.cell_claims import cell_claim
+from whenabouts.formats.tables.kinds import THREE_POINTS
 from whenabouts.formats.tables.record import Record, Table
 from whenabouts.model.claims import Extreme, Measured
 from whenabouts.model.conditions import Limit, Precedence
 from whenabouts.model.quantities import Point, duration
 from whenabouts.model.values import Number
-
-_THREE_POINTS = ("optimistic", "likely", "pessimistic")
 
 
 def tasks(row: Record) -> None:
@@ -34,19 +33,19 @@ def tasks(row: Record) -> None:
 
 
 def _task_duration(row: Record, name: str) -> None:
-    if "duration" in row.table.columns and not all(map(row.has, _THREE_POINTS)):
+    if "duration" in row.table.columns and not all(map(row.has, THREE_POINTS)):
         row.say(cell_claim(row, "duration", duration(name)), "task", "duration", "sd")
         return
-    points = tuple(map(row.value, _THREE_POINTS))
+    points = tuple(map(row.value, THREE_POINTS))
     fixed = Limit(duration(name), "=", points[0])
     claim = Measured(duration(name), "pert", points) if len(set(points)) > 1 else fixed
-    row.say(claim, "task", *_THREE_POINTS)
+    row.say(claim, "task", *THREE_POINTS)
 
 
 @functools.lru_cache(1)
 def _milestones(table: Table) -> set[str]:
     """Tasks that take no time, and so are instants."""
-    lengths = [table.cells(role) for role in ("duration", *_THREE_POINTS) if role in table.columns]
+    lengths = [table.cells(role) for role in ("duration", *THREE_POINTS) if role in table.columns]
     return {
         name
         for name, *cells in zip(table.cells("task"), *lengths, strict=True)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from io import StringIO
+from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from whenabouts.answers.solution import Solution
 from whenabouts.errors import Unusable
-from whenabouts.formats.writing import PathLike, replacing
+from whenabouts.formats.writing import PathLike, write_file
 from whenabouts.report.layout.style import BLUE, GREY, INK, shortened
 
 SIZE = 9  # of text, in points
@@ -86,9 +86,9 @@ def save(picture: Axes | Figure, path: PathLike, dpi: int = 200) -> None:
     """Write SVG, PNG or PDF, as the suffix says. Text stays text in SVG and PDF."""
     suffix, figure = check_name(path), picture.figure
     assert isinstance(figure, Figure), "a subfigure is saved with its figure"
-    with replacing(path) as scratch, matplotlib.rc_context(_SAVING), warnings.catch_warnings():
+    with matplotlib.rc_context(_SAVING), warnings.catch_warnings():
         if suffix == ".svg":  # whoever shows it supplies the font
             warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(
-            scratch, format=suffix[1:], dpi=dpi, metadata=METADATA[suffix], bbox_inches="tight"
-        )
+        content, metadata = BytesIO(), METADATA[suffix]
+        figure.savefig(content, format=suffix[1:], dpi=dpi, metadata=metadata, bbox_inches="tight")
+    write_file(path, content.getvalue())
