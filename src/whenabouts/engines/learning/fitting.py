@@ -69,7 +69,9 @@ def _maximum(
         within = paces.clip(SLOWEST, 2 * FASTEST)
         log, gradient = likelihood(within)
         gradient *= within == paces
-        pulls = (design.pull(np.bincount(thing, row, len(counts)) + 0.0) for row in gradient)
+        pulls = (
+            design.pull(np.bincount(thing, row, len(counts)).astype(float)) for row in gradient
+        )
         rise = np.concatenate([gradient.sum(axis=1), [gradient[0] @ ahead], *pulls])
         found = steps * unit
         return penalty @ found**2 / 2 - log, (penalty * found - rise) * unit
