@@ -138,3 +138,9 @@ def test_a_vote_shows_all_of_its_outcomes(run):
 def test_a_wrong_suffix_is_refused_before_the_work(run, tmp_path):
     result = run("solve", EXAMPLES / "siege.when", "-o", tmp_path / "results.txt")
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_advice_and_a_learned_prior_print_too(run):
+    path = EXAMPLES / "siege.when"
+    assert f"{whenabouts.learning.next_questions(path)}\n" == run("next", path).stdout
+    assert str(whenabouts.learning.fit(path)).startswith("Learned from")

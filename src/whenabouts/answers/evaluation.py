@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from whenabouts.answers.displayed import Displayed
 from whenabouts.errors import Problem
 
 
@@ -31,7 +32,7 @@ class Skill:
 
 
 @dataclass(frozen=True, slots=True)
-class Evaluation:
+class Evaluation(Displayed):
     prior: Skill
     uniform: Skill
     text_order: Skill

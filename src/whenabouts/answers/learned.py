@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from whenabouts.answers.displayed import Displayed
 from whenabouts.errors import Problem
 from whenabouts.model.fitted import Fitted
 
@@ -16,7 +17,7 @@ class Influence:
 
 
 @dataclass(frozen=True, slots=True)
-class Learned:
+class Learned(Displayed):
     prior: Fitted
     pairs: int
     timelines: int  # that were seen whole

@@ -6,7 +6,7 @@ import click
 
 from whenabouts.cli import options
 from whenabouts.cli.fit import LABELS, finish
-from whenabouts.cli.terminal import Progress
+from whenabouts.cli.terminal import Progress, complain
 
 
 @click.command("evaluate")
@@ -16,6 +16,7 @@ from whenabouts.cli.terminal import Progress
 @click.option(
     "--folds",
     type=click.IntRange(2),
+    metavar="N",
     default=5,
     show_default=True,
     help="With no --prior, cross-validate by document in this many.",
@@ -41,4 +42,5 @@ def command(paths: tuple[str, ...], plot: str | None, common: options.Common, **
         found = evaluate(paths, reading=common.reading, **rest)
     if plot:
         canvas.save(calibration.calibration(found), plot)
+        complain(f"Wrote {plot}.")
     finish(found, evaluation_json(found) if common.as_json else evaluation_lines(found))

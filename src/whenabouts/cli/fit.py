@@ -41,6 +41,7 @@ def command(
         learned = fit(paths, labels or None, reading=common.reading)
     if output:
         save_prior(learned, output)
+        complain(f"Wrote {output}.")
     finish(learned, learned_json(learned) if common.as_json else learned_lines(learned))
 
 

@@ -21,7 +21,14 @@ if TYPE_CHECKING:
     multiple=True,
     help='The time to narrow, such as "a.end". By default, those that the file asks about.',
 )
-@click.option("--top", type=click.IntRange(1), default=10, show_default=True, help="To list.")
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    metavar="K",
+    default=10,
+    show_default=True,
+    help="The most to list.",
+)
 @options.error
 @options.prior
 @options.repair
@@ -40,11 +47,8 @@ def _with_advice(found: "Solution", output: str | bytes) -> Iterable[str | bytes
     from whenabouts.answers.advice import Advice
     from whenabouts.report.json_learning import advice_json
     from whenabouts.report.json_lines import encoded
-    from whenabouts.report.text.learning import advice_lines
 
-    if not isinstance(found, Advice) or found.status in ("inconsistent", "undecided"):
+    is_unanswered = found.status in ("inconsistent", "undecided")
+    if not isinstance(found, Advice) or is_unanswered or isinstance(output, str):
         return [output]
-    if isinstance(output, bytes):
-        return [output.removesuffix(b"}\n"), b"," + encoded(advice_json(found))[1:]]
-    headline, _, rest = output.partition("\n")
-    return ["\n".join([headline, *advice_lines(found), rest])]
+    return [output.removesuffix(b"}\n"), b"," + encoded(advice_json(found))[1:]]

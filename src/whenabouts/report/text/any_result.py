@@ -2,13 +2,15 @@
 
 from whenabouts.answers.answer import Answer
 from whenabouts.answers.chronicles import Chronicles
+from whenabouts.answers.evaluation import Evaluation
+from whenabouts.answers.learned import Learned
 from whenabouts.answers.paths import Paths
 from whenabouts.answers.relations import RelationTable
 from whenabouts.answers.score import Score
 from whenabouts.answers.solution import Solution
 from whenabouts.model.model import Model, Thing
 from whenabouts.report.score import score_text
-from whenabouts.report.text import answers, chronicles, paths, relations, solution, trends
+from whenabouts.report.text import answers, chronicles, learning, paths, relations, solution, trends
 
 CASES_SHOWN = 60
 
@@ -26,6 +28,10 @@ def text_of(result: object) -> str:
             return score_text(result)
         case Paths():
             return paths.paths_text(result)
+        case Learned():
+            return "\n".join(learning.learned_lines(result))
+        case Evaluation():
+            return "\n".join(learning.evaluation_lines(result))
         case Chronicles():
             return "\n".join(chronicles.chronicle_lines(result, CASES_SHOWN))
     return "\n".join(trends.trend_lines(result))

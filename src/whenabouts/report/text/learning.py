@@ -8,7 +8,8 @@ from whenabouts.answers.learned import Influence, Learned
 from whenabouts.errors import Problem
 from whenabouts.model.axis import Axis
 from whenabouts.model.fitted import Fitted
-from whenabouts.report.text.phrases import and_more, columns, counted, percent, place
+from whenabouts.report.text.phrases import and_more, columns, counted, place
+from whenabouts.report.text.relations import likeliest
 
 SHOWN, VALUES_SHOWN = 12, 3
 NEGLIGIBLE = 0.02
@@ -57,20 +58,18 @@ def evaluation_lines(found: Evaluation) -> Iterator[str]:
     yield from _unmatched(found.unmatched)
 
 
-def advice_lines(advice: Advice) -> Iterator[str]:
+def advice_blocks(advice: Advice) -> Iterator[list[str]]:
     for target in advice.targets:
-        yield from _narrowing(target, advice.axis or Axis(), advice.source)
+        yield list(_narrowing(target, advice.axis or Axis(), advice.source))
     if pairs := [pair for pair in advice.pairs if pair.bits >= 0.005] or advice.pairs[:1]:
         titles = {thing.name: thing.title for thing in advice.model.things}
-        yield "\nThe pairs whose relation would tell most, each taken alone:"
-        yield from columns(
-            [
-                (f"{pair.bits:.2f} bits", titles[pair.a], titles[pair.b], _likeliest(pair.p))
-                for pair in pairs
-            ]
-        )
+        rows = [
+            (f"{x.bits:.2f} bits", titles[x.a], titles[x.b], likeliest(x.p, 3, bool(advice.error)))
+            for x in pairs
+        ]
+        yield ["The pairs whose relation would tell most, each taken alone:", *columns(rows)]
     elif not advice.targets:
-        yield "\nNothing is left to ask that has a probability."
+        yield ["Nothing is left to ask that has a probability."]
 
 
 def _narrowing(target: Target, axis: Axis, source: str) -> Iterator[str]:
@@ -81,10 +80,10 @@ def _narrowing(target: Target, axis: Axis, source: str) -> Iterator[str]:
         state = (
             "is known exactly" if target.sd == 0 else "is unbounded: measure it, or add a horizon"
         )
-        yield f"\n{target.question} {state}."
+        yield f"{target.question} {state}."
         return
     basis = f"estimated from {target.draws:,} draws" if target.draws else "exact"
-    yield f"\n{target.question} is now {shown(target.sd)}. It would be left with ({basis}):"
+    yield f"{target.question} is now {shown(target.sd)}. It would be left with ({basis}):"
     rows = [
         (
             each.quantity,
@@ -98,12 +97,6 @@ def _narrowing(target: Target, axis: Axis, source: str) -> Iterator[str]:
     repeats = any(each.is_repeatable for each in target.narrowings)
     table = [row if repeats else (row[0], *row[2:]) for row in (header, *rows)]
     yield from columns(table) if rows else ["  No other stated quantity bears on it."]
-
-
-def _likeliest(chances: dict[str, float]) -> str:
-    ranked = sorted(chances, key=lambda name: -chances[name])
-    shown = [f"{name} {percent(chances[name])}" for name in ranked[:VALUES_SHOWN]]
-    return ", ".join(shown + ["…"] * (len(ranked) > VALUES_SHOWN))
 
 
 def _extremes(prior: Fitted, influence: Influence) -> list[str]:

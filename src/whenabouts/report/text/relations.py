@@ -33,14 +33,14 @@ def lines(table: RelationTable, model: Model, sampled: bool = False) -> list[str
     if not pairs:
         return []
     for most in range(RELATIONS_SHOWN, 0, -1):
-        cells = [(titles[a], titles[b], _likeliest(table[a, b], most, sampled)) for a, b in pairs]
+        cells = [(titles[a], titles[b], likeliest(table[a, b], most, sampled)) for a, b in pairs]
         rows = columns([("first", "second", "first … second"), *cells])
         if max(map(len, rows)) <= WIDTH:
             break
     return [heading, *rows, *and_more(int((strongest > 0).sum()), len(pairs), "pair")]
 
 
-def _likeliest(chances: dict[str, float], most: int, sampled: bool) -> str:
+def likeliest(chances: dict[str, float], most: int, sampled: bool) -> str:
     if len(chances) == 1:
         return f"{next(iter(chances))} (certain)"
     ranked = sorted(chances.items(), key=lambda relation: -relation[1])

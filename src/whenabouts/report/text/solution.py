@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from whenabouts.answers.advice import Advice
 from whenabouts.answers.solution import Solution
 from whenabouts.report.text import answers, verdict
 from whenabouts.report.text.phrases import blocks, wrapped
@@ -43,6 +44,10 @@ def _findings(solution: Solution, brief: bool) -> Iterator[list[str]]:
 
         yield repair.lines(solution, brief)
     yield answers.answer_lines(solution)
+    if isinstance(solution, Advice) and solution.status not in ("inconsistent", "undecided"):
+        from whenabouts.report.text import learning
+
+        yield from learning.advice_blocks(solution)
     if solution.agreement:
         from whenabouts.report.text import agreement
 
