@@ -70,20 +70,22 @@ class Table:
 
 class Record:
     def __init__(self, table: Table, line: int, cells: list[str], assembly: Assembly) -> None:
-        self.table, self.line, self.cells, self.assembly = table, line, cells, assembly
-        self.roster = assembly.roster
-        shown = zip(table.sheet.headers, map(cleaned, cells), strict=True)
+        self.table, self.line, self.assembly = table, line, assembly
+        self.cells, self.roster = list(map(cleaned, cells)), assembly.roster
+        shown = zip(table.sheet.headers, self.cells, strict=True)
         self.roster.quote = self._quote([f"{header}: {cell}" for header, cell in shown if cell])
 
     def text(self, role: str) -> str:
-        column = self.table.columns.get(role)
-        if (text := "" if column is None else cleaned(self.cells[column])) in _ERRORS:
-            raise Unusable(
-                f"the {self.header(role)} cell holds the error {text}", "Mend its formula."
-            )
+        if (column := self.table.columns.get(role)) is None:
+            return ""
+        if (text := self.cells[column]) in _ERRORS:
+            cause = f"the {self.header(role)} cell holds the error {text}"
+            raise Unusable(cause, "Mend its formula.")
         return text
 
     def has(self, role: str) -> bool:
+        if role not in self.table.columns:
+            return False
         if not is_blank(text := self.text(role)):
             return True
         if text and (role, text) not in self.table.placeholders:
@@ -147,9 +149,7 @@ class Record:
     def thing(self, role: str, kind: Kind | None = None, unnamed: str = "") -> str:
         """Declare the row's own thing, with its other columns as attributes."""
         name, headers = self.text(role) or unnamed or self.needed(role), self.table.sheet.headers
-        others = (
-            (headers[i] or f"column {i + 1}", cleaned(self.cells[i])) for i in self.table.others
-        )
+        others = ((headers[i] or f"column {i + 1}", self.cells[i]) for i in self.table.others)
         attributes = tuple(pair for pair in others if pair[1])
         self.roster.declare(Thing(name, kind or "event", self.text("label"), attributes, not kind))
         return name
@@ -158,7 +158,7 @@ class Record:
         """Quote the cells of the `roles` or, if there are none, the row. `item` is of the last."""
         quote = self.roster.quote
         if roles:
-            shown = {self.header(role): self.text(role) for role in roles if self.text(role)}
+            shown = {self.header(role): text for role in roles if (text := self.text(role))}
             shown |= {self.header(roles[-1]): item} if item else {}
             quote = self._quote([f"{header}: {text}" for header, text in shown.items()])
         self.assembly.statements.append(
