@@ -5,6 +5,7 @@ import itertools
 import random
 import subprocess
 import sys
+import threading
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from scipy import stats
 
 import whenabouts
 from whenabouts.engines.metric import solve as metric
+from whenabouts.engines.metric.normal import fit
 from whenabouts.model import relations
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -270,3 +272,20 @@ def test_a_model_with_no_numbers_answers_numeric_questions_as_unbounded():
     assert (longer.p, longer.summary, "horizon" in longer.note) == (None, None, True)
     assert (gap.summary.mean, gap.summary.earliest, gap.summary.latest) == (None, None, 0)
     assert (start.summary.median, order.p) == (None, 1)
+
+
+def test_a_prior_beside_numbers_is_not_ignored_silently():
+    assert "prior plays no part" in solved("prior grid(3)", "x = 5 ± 1").notes[0]
+
+
+def test_an_answer_that_hangs_on_the_unbounded_says_so():
+    answers = solved("x >= 5", "y = 3 ± 1", "ask x > y", "ask x", "ask y", "ask x > 4").answers
+    assert ["horizon" in answer.note for answer in answers] == [True, True, False, False]
+
+
+def test_a_timeout_does_not_wait_for_an_elimination(monkeypatch):
+    never = threading.Event()
+    monkeypatch.setattr(fit, "AWAITED", 0)
+    monkeypatch.setattr(fit, "Fit", lambda *_: never.wait())
+    assert solved("x = 5 ± 1", timeout=0.05).status == "undecided"
+    never.set()

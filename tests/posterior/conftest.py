@@ -3,6 +3,7 @@ import pytest
 import whenabouts
 from whenabouts.engines.metric.posterior import sampler
 from whenabouts.engines.metric.posterior.solve import solve_posterior
+from whenabouts.engines.metric.settled import Settled
 from whenabouts.engines.options import Options
 from whenabouts.model.lowering.lower import lower
 
@@ -12,7 +13,8 @@ def posterior():
     """Solve some text with this engine alone, by default to a loose error."""
 
     def solve(text, error=0.007, **settings):
-        return solve_posterior(lower(whenabouts.parse(text)), Options(error=error, **settings))
+        network = lower(whenabouts.parse(text))
+        return solve_posterior(Settled(network, Options(error=error, **settings)))
 
     return solve
 

@@ -162,7 +162,7 @@ def test_densities_with_no_common_support_conflict():
 def test_a_plan_loads_no_compiler():
     script = (
         f"import sys, whenabouts; whenabouts.solve({str(EXAMPLES / 'project.when')!r}); "
-        "print('numba' in sys.modules)"
+        "print(bool({'numba', 'scipy'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 

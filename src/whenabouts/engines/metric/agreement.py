@@ -11,7 +11,7 @@ from whenabouts.answers.agreement import Agreement, Suspect
 from whenabouts.engines.bounds.distances import Bounds
 from whenabouts.engines.metric.hard import Hard
 from whenabouts.engines.metric.normal.binding import binding
-from whenabouts.engines.metric.normal.fit import Fit
+from whenabouts.engines.metric.normal.fit import Fit, fit_in_time
 from whenabouts.engines.metric.normal.moments import position
 from whenabouts.engines.metric.normal.observations import Observations, ties_of
 from whenabouts.engines.metric.normal.tails import chi2_beyond
@@ -40,14 +40,14 @@ def agreement(hard: Hard, fit: Fit | None = None) -> tuple[Agreement | None, tup
 
     def fitted(bounds: Bounds) -> Fit:
         ties = ties_of(bounds)
-        best = _within(fit or Fit(seen, ties), bounds, hard.options)
+        best = _within(fit or fit_in_time(seen, ties, hard.options), bounds, hard.options)
         for turn in range(RESCORINGS if others and best.df else 0):
             sd = best.seen.sd.copy()
             sd[list(others)] = [s.sd_reaching(-best.residual[i]) for i, s in others.items()]
             if np.allclose(sd, best.seen.sd, rtol=0.01, atol=0):
                 break
             rescored = replace(seen, sd=np.sqrt(sd * best.seen.sd) if turn else sd)
-            best = _within(Fit(rescored, ties), bounds, hard.options)
+            best = _within(fit_in_time(rescored, ties, hard.options), bounds, hard.options)
         return best
 
     try:
@@ -75,7 +75,7 @@ def _as_normals(
 def _within(fit: Fit, bounds: Bounds, options: Options) -> Fit:
     """Each bound that binds counts as an exact measurement, and so adds a degree of freedom."""
     pressed = binding(fit, bounds, options)
-    return Fit(fit.seen, ties_of(bounds) + pressed) if pressed else fit
+    return fit_in_time(fit.seen, ties_of(bounds) + pressed, options) if pressed else fit
 
 
 def _judged(network: Network, fit: Fit) -> Agreement:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from whenabouts.answers.by_name import ByName, Value
 from whenabouts.engines.bounds.plans import as_plan
 from whenabouts.engines.bounds.ranges import Extent
-from whenabouts.engines.metric.posterior.settled import Settled
+from whenabouts.engines.metric.settled import Settled
 from whenabouts.engines.options import Options
 from whenabouts.model.axis import Position
 from whenabouts.model.formulas import ORIGIN, Bound, Formula, substituted
@@ -23,7 +22,7 @@ class Hard:
     def __init__(self, network: Network, options: Options) -> None:
         self.network, self.options = network, options
         self.settled = Settled(network, options)
-        self.bounds = self.settled.bounds
+        self.bounds, self.named = self.settled.bounds, self.settled.named
         self.is_convex = not self.settled.choices and not network.definitions
         self._plan = as_plan(network)
 
@@ -32,15 +31,6 @@ class Hard:
         from whenabouts.engines.search.solver import Search
 
         return Search(self.network, self.options)
-
-    def named(self, value: Callable[[Gap], Value]) -> ByName[Value]:
-        """The value of the quantity that bears each point's name."""
-        first_clock = self.network.size - len(self.network.clocks)
-
-        def value_at(point: int) -> Value:  # a clock's point lies at minus its offset
-            return value(Gap(point, ORIGIN, True) if point < first_clock else Gap(ORIGIN, point))
-
-        return ByName(self.network.point_names, value_at)
 
     def feasible(self, gap: Gap) -> tuple[Extent, ...]:
         """Every value that the gap can take, as separate stretches in rising order."""

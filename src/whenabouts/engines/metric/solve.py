@@ -22,7 +22,7 @@ from whenabouts.engines.options import Options
 from whenabouts.errors import Undecided
 from whenabouts.model.claims import Measured
 from whenabouts.model.formulas import Formula, negation
-from whenabouts.model.network import Gap, Network
+from whenabouts.model.network import Gap, Network, Query
 
 NEGLIGIBLE = 0.02  # the share of the allowed error up to which bounds may be ignored
 SAMPLED_POINTS = 2_000  # with no stated density, more free points than this get bounds alone
@@ -32,6 +32,7 @@ NEARLY = 1e-3  # a probability this close to 0 or 1 is checked against the hard 
 UNBOUNDED = (
     "Nothing pins down what is shown as unbounded. To give it a distribution, add a horizon."
 )
+HANGING = "This hangs on something that is unbounded. To give it a distribution, add a horizon."
 OUTER = "The alternatives are too many to search for every time, so hard bounds may be too wide."
 
 
@@ -51,6 +52,8 @@ def solve_metric(network: Network, options: Options) -> Solution:
         unbounded = any(time.mean is None for time in solution.times.values())
     pairs = zip(network.queries, solution.answers, strict=True)
     answers = tuple(_bounded_answer(hard, query.target, answer) for query, answer in pairs)
+    if solution.method:  # otherwise nothing was worked out, and a note says why
+        answers = tuple(map(_explained, network.queries, answers))
     notes = solution.notes
     if options.times and unbounded and not any("horizon" in note for note in notes):
         notes += (UNBOUNDED,)
@@ -59,6 +62,11 @@ def solve_metric(network: Network, options: Options) -> Solution:
         times, witness = _bounded_times(hard, solution.times), solution.witness or hard.witness()
         solution = replace(solution, times=times, witness=witness)
     return _tested(replace(solution, answers=answers, notes=notes), hard, fit)
+
+
+def _explained(query: Query, answer: Answer) -> Answer:
+    found = answer.summary.median if answer.summary else answer.p
+    return replace(answer, note=HANGING) if query.target and found is None else answer
 
 
 def _sampled(hard: Hard) -> Solution:
@@ -70,7 +78,7 @@ def _sampled(hard: Hard) -> Solution:
         from whenabouts.engines.metric.posterior.solve import solve_posterior
 
         try:
-            return solve_posterior(network, hard.options)
+            return solve_posterior(hard.settled)
         except Undecided as reason:
             note, wanting = f"{reason} The hard bounds are exact all the same.", True
     answers = tuple(Answer(query.question) for query in network.queries)
@@ -141,11 +149,11 @@ def _bounded_answer(hard: Hard, target: Formula | Gap | None, answer: Answer) ->
         if answer.p is not None and abs(float(answer.p) - p) > NEARLY:
             continue
         if not hard.allows(opposite):
-            return replace(answer, p=float(p), error=0.0, note="")
+            return replace(answer, p=float(p), error=0.0)
         if answer.p == p and hard.leaves_room_for(opposite):
             least = LEAST if answer.error > LEAST else TINY
             return replace(answer, p=min(1 - least, np.nextafter(1, 0).item()) if p else least)
         if answer.p == p:
             note = f"{('This', 'The opposite')[p]} is possible, but only by an exact coincidence."
-            return replace(answer, note=answer.note or note)
+            return replace(answer, note=note)
     return answer

@@ -1,15 +1,14 @@
 """A hitting set as an integer programme, for tangles too large for plain branching."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
-from threading import Thread
-from typing import Any
+from functools import partial
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import csr_array
 
 from whenabouts.engines.search.effort import Effort
+from whenabouts.engines.waiting import awaited
 from whenabouts.errors import Undecided
 
 SOLVED, INFEASIBLE = 0, 2
@@ -33,23 +32,11 @@ def solved(
     nodes = MOST_NODES if effort.left < np.inf else None
     settings = {"mip_rel_gap": 0, "time_limit": effort.options.seconds_left(), "node_limit": nodes}
     prices = [costs[statement] for statement in statements.tolist()]
-    result = _interruptibly(
-        c=prices, constraints=rows, integrality=1, bounds=Bounds(0, 1), options=settings
+    result = awaited(
+        partial(
+            milp, c=prices, constraints=rows, integrality=1, bounds=Bounds(0, 1), options=settings
+        )
     )
     if result.status not in (SOLVED, INFEASIBLE):
         raise Undecided(f"The search for the cheapest repair stopped: {result.message}")
     return frozenset(statements[result.x > 0.5].tolist()) if result.status == SOLVED else None
-
-
-def _interruptibly(**problem: Any) -> Any:
-    """The solver is deaf to Ctrl-C, so it runs in a thread that the program can leave behind."""
-    outcome: Future[Any] = Future()
-
-    def work() -> None:
-        try:
-            outcome.set_result(milp(**problem))
-        except Exception as fault:
-            outcome.set_exception(fault)
-
-    Thread(target=work, daemon=True).start()
-    return outcome.result()

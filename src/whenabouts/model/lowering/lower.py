@@ -10,6 +10,7 @@ from whenabouts.model.lowering.draft import Draft
 from whenabouts.model.lowering.points import Points
 from whenabouts.model.model import Model
 from whenabouts.model.network import GIVEN, Doubt, Edge, Network, Query
+from whenabouts.model.priors import Continuous
 from whenabouts.model.quantities import Difference, Point
 from whenabouts.model.statements import Question, ShapeOf, Statement
 
@@ -35,6 +36,8 @@ def lower(model: Model) -> Network:
             problems.append(question.quote.problem(fault.cause, fault.remedy))
     if problems:
         raise InputError(problems)
+    if draft.axis and model.prior not in (None, Continuous()):
+        draft.readings.append("The prior plays no part: with numbers, time is continuous.")
     numbers.finish(draft)
     trends.finish(draft, lower_condition)
     return draft.finished()

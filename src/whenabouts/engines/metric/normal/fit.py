@@ -20,9 +20,22 @@ from whenabouts.engines.metric.normal.forest import parts, spanned
 from whenabouts.engines.metric.normal.mesh import Floats, Mesh
 from whenabouts.engines.metric.normal.moments import Moments
 from whenabouts.engines.metric.normal.observations import Observations, Tie
+from whenabouts.engines.options import Options
 
 UNCHECKED = 1e-10  # the share of a measurement's weight below which the others say nothing of it
 LOOSENING = 100
+AWAITED = 2_000  # points, past which an elimination can outlast a timeout
+
+
+def fit_in_time(seen: Observations, ties: Sequence[Tie], options: Options) -> "Fit":
+    """A `Fit` that a timeout can interrupt."""
+    if options.timeout is None or seen.size <= AWAITED:
+        return Fit(seen, ties)
+    from whenabouts.engines.waiting import awaited
+
+    fit = awaited(lambda: Fit(seen, ties), options)
+    awaited(lambda: fit.moments, options)
+    return fit
 
 
 class Fit:

@@ -10,7 +10,7 @@ from whenabouts.answers.relations import RelationTable
 from whenabouts.answers.solution import Solution
 from whenabouts.engines.metric.hard import Hard
 from whenabouts.engines.metric.normal.conditions import chance
-from whenabouts.engines.metric.normal.fit import Fit
+from whenabouts.engines.metric.normal.fit import Fit, fit_in_time
 from whenabouts.engines.metric.normal.observations import Observations, ties_of
 from whenabouts.engines.metric.normal.relations import relation_chances
 from whenabouts.model.conditions import Relation
@@ -29,7 +29,8 @@ def normal_fit(hard: Hard) -> Fit | None:
         return None
     if any(m.density.family != "normal" or m.belief is not None for m in network.measurements):
         return None
-    return Fit(Observations.of(network, network.measurements), ties_of(hard.bounds))
+    seen = Observations.of(network, network.measurements)
+    return fit_in_time(seen, ties_of(hard.bounds), hard.options)
 
 
 def solve_normal(hard: Hard, fit: Fit, distortion: float) -> Solution:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from whenabouts.engines.metric.posterior.settled import Settled
 from whenabouts.engines.metric.posterior.tree import Extreme
+from whenabouts.engines.metric.settled import Settled
 from whenabouts.model.formulas import ORIGIN, TRUE, Bound, Formula, bounds_in, negation
 
 

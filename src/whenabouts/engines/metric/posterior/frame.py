@@ -13,11 +13,10 @@ from whenabouts.engines.metric.posterior.equalities import Equalities
 from whenabouts.engines.metric.posterior.groups import Groups
 from whenabouts.engines.metric.posterior.laws import Law, law_of
 from whenabouts.engines.metric.posterior.reach import BOX, STAND_IN, Reach
-from whenabouts.engines.metric.posterior.settled import Settled
 from whenabouts.engines.metric.posterior.tree import Link, grow, windows
-from whenabouts.engines.options import Options
+from whenabouts.engines.metric.settled import Settled
 from whenabouts.model.formulas import FALSE, ORIGIN, TRUE, Bound, Formula, substituted
-from whenabouts.model.network import Measurement, Network
+from whenabouts.model.network import Measurement
 from whenabouts.model.values import Exact
 
 FEW = 16  # points, up to which draws by rejection gain from the narrowest windows
@@ -26,9 +25,9 @@ Sources = tuple[int, tuple[tuple[int, float], ...]]  # a sign, and candidates wi
 
 
 class Frame:
-    def __init__(self, network: Network, options: Options) -> None:
-        self.network = network
-        self.settled = settled = Settled(network, options)
+    def __init__(self, settled: Settled) -> None:
+        self.settled = settled
+        self.network = network = settled.network
         self.laws = [self._law(measurement) for measurement in network.measurements]
         self.groups = Groups(settled, [law for _, law in self.laws], self._far)
         soft = [outcome for doubt in network.doubts for outcome in doubt.outcomes]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from whenabouts.engines.metric.posterior.laws import Law
-from whenabouts.engines.metric.posterior.settled import Settled
+from whenabouts.engines.metric.settled import Settled
 from whenabouts.engines.order.components import strong_components
 from whenabouts.model.formulas import ORIGIN, AllOf, Bound, Formula, any_of, bounds_in
 from whenabouts.model.network import Sample

@@ -77,7 +77,8 @@ def _interpolated(knots: Any, law: Any, z: float) -> float:
 
 
 @step
-def _log_law(knots: Any, law: Any, value: float) -> float:
+def _density(knots: Any, law: Any, value: float) -> tuple[float, float]:
+    """A log and a factor. Logs are dear, so the factors of many laws can share one."""
     z = (value - law.location) / law.scale
     height = 0.0
     if law.low <= z <= law.high:
@@ -86,10 +87,15 @@ def _log_law(knots: Any, law: Any, value: float) -> float:
         else:
             log = law.constant + log_shape(law.family, law.first, law.second, z)
             if law.floor + law.stray == 0:
-                return log
-            height = math.exp(log)
-    height += wrong_density(law.floor, law.stray, law.width, value - law.centre)
-    return math.log(height) if height > 0 else NOWHERE
+                return log, 1.0
+            height = math.exp(log) if log > -700 else 0.0
+    if law.stray:
+        height += wrong_density(law.floor, law.stray, law.width, value - law.centre)
+    else:
+        height += law.floor
+    if 1e-50 < height < 1e50:
+        return 0.0, height
+    return math.log(height) if height > 0 else NOWHERE, 1.0
 
 
 @step
@@ -160,15 +166,18 @@ def _truncated_normal(rng: Generator, low: float, high: float) -> float:
 
 @step
 def _log_along(p: Packed, s: Scratch, x: Floats, touched: int, by: float) -> float:
-    total = 0.0
+    total, product = 0.0, 1.0
     for place in range(touched):
         factor = s.touched[place]
         if factor < len(p.laws):
-            total += _log_law(p.knots, p.laws[factor], s.values[place] + by * s.slopes[factor])
+            log, height = _density(p.knots, p.laws[factor], s.values[place] + by * s.slopes[factor])
+            total, product = total + log, product * height
+            if not 1e-200 < product < 1e200:
+                total, product = total + math.log(product), 1.0
         else:
             total += _log_rule(p, factor - len(p.laws), x, s.direction, by)
     s.work[0] += 1 + 2 * touched
-    return total
+    return total if product == 1 else total + math.log(product)
 
 
 @step

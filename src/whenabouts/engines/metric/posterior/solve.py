@@ -16,20 +16,19 @@ from whenabouts.engines.metric.posterior.pairs import PairTally
 from whenabouts.engines.metric.posterior.run import Run, run
 from whenabouts.engines.metric.posterior.sampler import Sampler
 from whenabouts.engines.metric.posterior.target import Target
-from whenabouts.engines.options import Options
+from whenabouts.engines.metric.settled import Settled
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import ORIGIN
-from whenabouts.model.network import Gap, Network, Query
+from whenabouts.model.network import Gap, Query
 
 MOST_POINTS = 100_000
 NAMED = 8  # of the times that did not mix
-UNBOUNDED = "This hangs on something that is unbounded. To give it a distribution, add a horizon."
 
 
-def solve_posterior(network: Network, options: Options) -> Solution:
+def solve_posterior(settled: Settled) -> Solution:
+    network, options = settled.network, settled.options
     if network.size > MOST_POINTS:
         raise Undecided(f"{network.size:,} times are too many to sample ({MOST_POINTS:,} at most).")
-    frame = Frame(network, options)
+    frame = Frame(settled)
     sampler = Sampler(Target(frame))
     chances = Chances(frame, sampler.paths)
     asked = [
@@ -73,11 +72,7 @@ class _Quantities:
 
     def __init__(self, frame: Frame, sampler: Sampler, chances: Chances) -> None:
         self._frame, self._paths, network = frame, sampler.paths, frame.network
-        clocks = set(network.clocks.values())  # a clock's point lies at minus its offset
-        self.named = {
-            name: Gap(ORIGIN, point) if point in clocks else Gap(point, ORIGIN, is_time=True)
-            for point, name in list(enumerate(network.point_names))[1:]
-        }
+        self.named = dict(frame.settled.named(lambda gap: gap).items())
         asked = [target for target, _ in network.queries if isinstance(target, Gap)]
         wanted = [*asked, *(self.named.values() if frame.settled.options.times else ())]
         moving = [pair for gap in wanted if (pair := self._variables(gap.a, gap.b))]
@@ -134,11 +129,8 @@ def _answer(
     query: Query, chance: Chance | None, quantities: _Quantities, found: Run | None
 ) -> Answer:
     if isinstance(query.target, Gap):
-        summary = quantities.summary(query.target, found)
-        return Answer(query.question, summary=summary, note=UNBOUNDED * (summary.median is None))
-    if chance is None:
-        return Answer(query.question)
-    return Answer(query.question, chance.p, chance.error, note=UNBOUNDED * (chance.p is None))
+        return Answer(query.question, summary=quantities.summary(query.target, found))
+    return Answer(query.question, chance.p, chance.error) if chance else Answer(query.question)
 
 
 def _draws(frame: Frame, found: Run) -> Draws:

@@ -1,9 +1,9 @@
 """What the hard statements settle exactly, before anything is drawn."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
+from whenabouts.answers.by_name import ByName, Value
 from whenabouts.engines.bounds.distances import Bounds
 from whenabouts.engines.options import Options
 from whenabouts.engines.verdict import is_consistent
@@ -19,7 +19,7 @@ from whenabouts.model.formulas import (
     negation,
     substituted,
 )
-from whenabouts.model.network import GIVEN, Choice, Definition, Edge, Network
+from whenabouts.model.network import GIVEN, Definition, Edge, Gap, Network
 from whenabouts.model.values import Exact
 
 SMALL = 200  # points, up to which a search from each of them costs little
@@ -39,7 +39,7 @@ class Settled:
             self.choices = [
                 part for formula in self.choices for part in conjuncts(self.simplified(formula))
             ]
-            self.leader: list[int] = self.bounds.leaders.tolist()
+            self.leader: Sequence[int] = self.bounds.leaders.data  # as integers, with no copy
             self.reached = [self._reached(definition) for definition in network.definitions]
             formulas = (*self.choices, *self.reached)
             implied = [b for f in formulas for b in _hull(f) if self._settles(b) is None]
@@ -52,6 +52,15 @@ class Settled:
         """How far each point lies after the leader that it is rigidly tied to."""
         times = self.bounds.witness
         return [0 if p == led else times[p] - times[led] for p, led in enumerate(self.leader)]
+
+    def named(self, value: Callable[[Gap], Value]) -> ByName[Value]:
+        """The value of the quantity that bears each point's name."""
+        first_clock = self.network.size - len(self.network.clocks)
+
+        def value_at(point: int) -> Value:  # a clock's point lies at minus its offset
+            return value(Gap(point, ORIGIN, True) if point < first_clock else Gap(ORIGIN, point))
+
+        return ByName(self.network.point_names, value_at)
 
     def between_leaders(self, bound: Bound | Edge) -> Bound:
         a, b = bound.a, bound.b
@@ -66,17 +75,14 @@ class Settled:
     def is_possible(self, formula: Formula) -> bool:
         if (formula := self.simplified(formula)) in (TRUE, FALSE):
             return formula == TRUE
-        network, parts = self.network, conjuncts(formula)
-        if isinstance(formula, Bound) and not network.choices:
+        if isinstance(formula, Bound) and not self.network.choices:
             return True
-        edges = tuple(Edge(*part, GIVEN) for part in parts if isinstance(part, Bound))
-        choices = tuple(Choice(part, ()) for part in parts if not isinstance(part, Bound))
-        supposed = replace(network, edges=network.edges + edges, choices=network.choices + choices)
-        return is_consistent(supposed, self.options)
+        return is_consistent(self.network.supposing(formula), self.options)
 
     def _reached(self, definition: Definition) -> Formula:
         """That some candidate decides it. In a large plan only rigid ties are looked into."""
-        bounds = reaching(definition)
+        point, latest, among, _ = definition
+        bounds = [Bound(point, other) if latest else Bound(other, point) for other in among]
         tied = any(self.leader[bound.a] == self.leader[bound.b] for bound in bounds)
         is_cheap = tied or self.network.size <= SMALL
         return self.simplified(any_of(bounds)) if is_cheap else any_of(bounds)
@@ -86,12 +92,6 @@ class Settled:
             opposite = self._settles(negation(bound))  # type: ignore[arg-type]
             return None if opposite is None else not opposite
         return self._since(bound.b)[bound.a].settles(bound)
-
-
-def reaching(definition: Definition) -> list[Bound]:
-    """For each candidate, that it is the one that decides the defined point."""
-    point, latest, among, _ = definition
-    return [Bound(point, other) if latest else Bound(other, point) for other in among]
 
 
 def _hull(formula: Formula) -> Iterator[Bound]:
