@@ -169,7 +169,7 @@ class Catalogue:
         ranks = self._skeleton.node_ranks(self.network, times)
         factors = [factor for formula, factor in self._skeleton.weights if holds(formula, ranks)]
         weight = prior_weight(self._rates, self.network.spans, times, total.most_levels)
-        p = math.prod(map(Fraction, factors), start=Fraction(weight)) / total.value
+        p = math.prod((Fraction(f) for f in factors), start=Fraction(weight)) / total.value
         p = Fraction(in_the_limit(p)) if self._has_ties else min(p, Fraction(1))
         error = total.error or ROUNDING * (self._rates is not self._prior)
         if not (error and p):

@@ -73,7 +73,7 @@ def _factors(doubt: Doubt, allowed: Formula, chance: "PriorChance") -> list[Weig
     """What cannot happen needs no factor; its probability passes to the other outcomes."""
     priors = [chance(outcome) for outcome in doubt.outcomes]
     left = 1 - sum(doubt.chances)
-    room = chance(allowed) - sum(priors) if left else 0
+    room = chance(allowed) - sum(priors, Fraction(0)) if left else Fraction(0)
     if isinstance(chance.prior, Continuous):
         room, *priors = (Fraction(in_the_limit(p)) or p for p in (room, *priors))
     otherwise = left / room if room > 0 else 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,7 +94,7 @@ def _classes(
     return np.unique(compact, return_index=True, return_inverse=True)[1:]
 
 
-def _marks(skeleton: Skeleton, prior: Prior, ranks: Ranks) -> Iterator[NDArray[np.generic]]:
+def _marks(skeleton: Skeleton, prior: Prior, ranks: Ranks) -> Iterator[NDArray[Any]]:
     """All that a timeline's weight depends on."""
     for weight in skeleton.weights:
         yield _where(weight.formula, ranks)

@@ -48,7 +48,7 @@ def restricted(network: Network, names: Collection[str]) -> Network:
 
 
 def _formulas(network: Network) -> list[Formula]:
-    stated = [each.formula for each in (*network.choices, *network.weights)]
+    stated = [formula for formula, _ in (*network.choices, *network.weights)]
     return stated + list(map(_joined, network.doubts))
 
 

@@ -123,4 +123,5 @@ def renumbered(formula: Formula, number: Sequence[int] | Mapping[int, int]) -> F
 
 
 def unsettled(formula: Formula, order: Order) -> Formula:
-    return substituted(formula, lambda x: {True: TRUE, False: FALSE, None: x}[order.settles(x)])
+    constants: dict[bool | None, Formula] = {True: TRUE, False: FALSE}
+    return substituted(formula, lambda bound: constants.get(order.settles(bound), bound))

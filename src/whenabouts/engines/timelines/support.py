@@ -94,7 +94,7 @@ class Support:
         if network.choices:
             masks = _search(network, self._options).possible_relations(network.spans.values())
         if self._limits:
-            masks = fitting_relations(self.network, masks)
+            masks = fitting_relations(self.network, masks, self._options)
             return self._proved(masks, _masks_of(drawn > 0)) if network.choices else masks
         if isinstance(network.model.prior, Continuous):
             stated_ties = _masks_of((drawn > STRAY_TIE) & self._has_stray_ties)

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.engines.options import Options
 from whenabouts.model.formulas import ORIGIN, Bound
 from whenabouts.model.network import GIVEN, Edge, Network
 from whenabouts.model.priors import BirthDeath, Grid
@@ -36,13 +37,15 @@ def in_ticks(bound: Bound) -> Bound:
     return Bound(bound.a, bound.b, bound.limit - bound.strict)
 
 
-def fitting_relations(ticked: Network, masks: NDArray[np.uint16]) -> NDArray[np.uint16]:
+def fitting_relations(
+    ticked: Network, masks: NDArray[np.uint16], options: Options
+) -> NDArray[np.uint16]:
     """Each pair's mask, less the relations for which the edges leave too few or too many ticks."""
     most = np.full((ticked.size, ticked.size), FAR, np.int32)  # of t[row] − t[column]
     np.fill_diagonal(most, 0)
     for edge in ticked.edges:
         most[edge.a, edge.b] = min(most[edge.a, edge.b], edge.limit)
-    _tighten(most)
+    _tighten(most, options)
     a, b = pair_ends(ticked)
     fitting = np.zeros_like(masks)
     for bit, kind, signs in cases(a, b):
@@ -53,7 +56,7 @@ def fitting_relations(ticked: Network, masks: NDArray[np.uint16]) -> NDArray[np.
             for x, y, limit in ((i, 2 + j, sign), (2 + j, i, -sign)):
                 if limit <= 0:
                     np.minimum(local[x, y], limit, out=local[x, y])
-        _tighten(local)
+        _tighten(local, options)
         fitting[pairs[local.diagonal().min(axis=1) >= 0]] |= bit
     return fitting
 
@@ -73,7 +76,8 @@ def cases(a: Ends, b: Ends) -> Iterator[tuple[int, NDArray[np.bool_], Signs]]:
             yield 1 << index, kind, signs
 
 
-def _tighten(most: NDArray[np.int32]) -> None:
+def _tighten(most: NDArray[np.int32], options: Options) -> None:
     """Floyd and Warshall's closure, over the first two axes."""
     for via in range(len(most)):
+        options.check_time()
         np.minimum(most, most[:, via, None] + most[via], out=most)

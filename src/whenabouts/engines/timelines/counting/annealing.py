@@ -17,10 +17,7 @@ from whenabouts.errors import Undecided
 from whenabouts.model.priors import Continuous, Prior
 
 WORK = 2e8  # in `Lanes.work`, at the default error
-OUT_OF_REACH = (
-    "The statements are too tightly interwoven to count or weigh their timelines. "
-    "A smaller --error allows more work."
-)
+OUT_OF_REACH = "The statements are too tightly interwoven to count or weigh their timelines."
 FEWEST_RUNS = 25  # in effect; with fewer, their spread says too little about the error
 
 
@@ -45,7 +42,7 @@ def annealed_ratio(skeleton: Skeleton, prior: Prior, options: Options) -> tuple[
         if is_trusted and (reached <= error or slower < 1):
             break
         if slower < 1:
-            raise Undecided(OUT_OF_REACH)
+            raise Undecided(f"{OUT_OF_REACH} A smaller --error allows more work.")
         if spread > 1 and slower >= 2:  # a slower climb gains more than another at this pace
             steps, logs = int(steps * slower), np.empty(0)
     levels = max(len(set(lane)) for lane in chains.slots[: skeleton.size].T.tolist())

@@ -17,7 +17,7 @@ from whenabouts.engines.search.effort import Effort
 from whenabouts.engines.timelines.listing import list_ranks
 from whenabouts.engines.timelines.weighing import log_of
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import TRUE, Bound, Formula, all_of, negation
+from whenabouts.model.formulas import Bound, Formula, all_of, negation
 from whenabouts.model.network import GIVEN, Choice, Network, Weight
 
 
@@ -62,7 +62,7 @@ def _members(network: Network, options: Options) -> Iterator[tuple[int, ...]]:
         return
     from whenabouts.engines.search.solver import Search
 
-    search, unseen = Search(network, options), TRUE
+    search, unseen = Search(network, options), all_of(())
     seen: set[tuple[int, ...]] = set()
     while times := search.witness(unseen):
         edges = search.branch(times)

@@ -70,9 +70,8 @@ class _Climber:
                 self.touching[node].add(place)
         self.ceiling = math.inf
         if isinstance(prior, BirthDeath):
-            self.rates = np.array([prior.rates(name) for name in skeleton.spans], float).T[
-                ..., None
-            ]
+            rates = [prior.rates(name) for name in skeleton.spans]
+            self.rates = np.array(rates, float).T[..., None]
         else:
             weights = [level_weight(prior, j, skeleton.size) for j in range(skeleton.size + 1)]
             peak = weights.index(max(weights))  # impossible numbers of levels slope towards it
@@ -114,9 +113,8 @@ class _Climber:
         others = self.random.permutation(np.flatnonzero(gains > -np.inf)[1:])
         if isinstance(self.prior, Uniform):
             others = others[np.argsort(-gains[others], kind="stable")][: 4 * self.count]
-        tried = np.append(
-            others[: CELLS_A_MOVE // len(ranks) + self.count], 0
-        )  # the last stays put
+        tried = np.append(others[: CELLS_A_MOVE // len(ranks) + self.count], 0)  # 0 stays put
+        matrix: NDArray[Any]
         matrix = np.repeat(3 * np.array(ranks, np.uint16)[:, None] + 2, len(tried), axis=1)
         matrix[list(span)] = places[:, tried]
         matrix = _dense(matrix)
@@ -133,7 +131,7 @@ class _Climber:
         if start == end:
             return np.tile(np.append(start, every), (2, 1))
         near = [every[max(0, at - 100) : at + 100] for at in (start, end)]
-        moves = [(start, end), (every, end), (start, every), (near[0][:, None], near[1])]
+        moves: list[Any] = [(start, end), (every, end), (start, every), (near[0][:, None], near[1])]
         places = np.hstack([np.reshape(np.broadcast_arrays(*move), (2, -1)) for move in moves])
         return places[:, places[0] < places[1]]
 
