@@ -137,3 +137,19 @@ def test_draws_past_the_memory_limit_are_counted_and_then_thinned(posterior, mon
     solution = posterior("x = 0 ± 1\ny = 0 ± 1\nx < y\nask y - x < 1", error=0.0025)
     assert solution.draws.values.size < 2 * 25_000
     assert solution.answers[0].p == pytest.approx(2 * stats.norm.cdf(0.5**0.5) - 1, abs=0.01)
+
+
+def test_the_boundary_between_two_phases(posterior, chains_only):
+    """With the outer ends fixed, the samples integrate out and leave one curve."""
+    dates = {"p": [10, 25, 60], "q": [45, 70, 90]}
+    lines = ["p, q in succession", "p.start = 0", "q.end = 100"]
+    boundary, weight = np.linspace(0.05, 99.95, 1000), 1.0
+    for phase, start, end in (("p", 0, boundary), ("q", boundary, 100)):
+        for date in dates[phase]:
+            lines += [f"t{date} = {date} ± 12", f"t{date} sampled from {phase}"]
+            inside = stats.norm.cdf(end, date, 12) - stats.norm.cdf(start, date, 12)
+            weight *= inside / (end - start)
+    found = posterior("\n".join(lines)).times["p.end"]
+    mean = np.average(boundary, weights=weight)
+    assert found.mean == pytest.approx(mean, abs=4 * found.error)
+    assert found.sd**2 == pytest.approx(np.average((boundary - mean) ** 2, weights=weight), rel=0.1)

@@ -33,8 +33,8 @@ def check_against_twin(solution, twin, error):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_a_random_mixed_model_agrees_with_importance_sampling(either, seed):
-    twins = (mixed_model(seed + 1000 * attempt, 100_000) for attempt in range(50))
-    twin = next(twin for twin in twins if twin.effective > 2000)
+    twins = (mixed_model(seed + 1000 * attempt) for attempt in range(50))
+    twin = next(twin for twin in twins if twin.effective > 4000)
     check_against_twin(either(twin.text), twin, 0.007)
 
 

@@ -54,6 +54,7 @@ class Chains:
             if 2 * self.work > most_work:
                 break
             self.thinning *= 2 if stage > 1 else 1
+        self.thinning = max(1, self.thinning // 4)  # so few draws agree only if nearly independent
 
     def adjust_thinning(self, efficiency: float) -> None:
         """Given the effective draws to a draw, so that few are stored or counted in vain."""
@@ -86,6 +87,8 @@ class Chains:
         """Recent states, and where each chain settled before any leap, lest a mode be lost."""
         packed = self._packed
         packed.homes[2 * CHAINS :] = draws[:, :, -1 :: -WARM_DRAWS // 2].reshape(len(draws), -1).T
+        low, high = np.quantile(draws, [0.2, 0.8], axis=(1, 2))
+        packed.variables["stride"][:-1] = high - low
         if early:
             late = draws[:, :, WARM_DRAWS // 2 :]
             packed.homes[: 2 * CHAINS] = np.concatenate(

@@ -24,10 +24,13 @@ if TYPE_CHECKING:
     from whenabouts.engines.metric.posterior.laws import Floats
 
 NORMAL, STUDENT, LOGNORMAL, GAMMA, WEIBULL, BETA, POWER, TABLE = range(8)
-SHIFT, STRETCH, BLOCK, WARP, JUMP, WALK, LEAP, SWAP = range(8)  # a part's moves come in this order
+SHIFT, STRETCH, BLOCK, WARP, JUMP, WALK, LEAP, SWAP, RESEAT = range(
+    9
+)  # a part's moves come in this order
 WRONG_WIDTH = 10.0  # how much wider a wrong measurement is
 NOWHERE = -1e9  # the log density where there is none: finite, so that a chain can walk out
 TINY = 1e-300
+SLIVER = 1e-11  # of a curve, below which rounding spoils a share
 SPIKE = 1e-7  # in scales from zero: floats cannot follow an infinite density much nearer
 
 # Nothing here allocates, so references need no counting; only an entry is called from Python.
@@ -434,6 +437,49 @@ def _swap(s: Scratch, x: Floats, ends: Any, move: Any) -> int:
 
 
 @step
+def _across(p: Packed, own: Any, column: int, value: float) -> tuple[float, float]:
+    """From a sample's time to the share of its curve below, or from column 1 back; and a slope."""
+    low, high, knots = own.first_knot, own.last_knot, p.knots
+    value = min(max(value, knots[low, column]), knots[high, column])
+    while high - low > 1:
+        at = (low + high) // 2
+        low, high = (at, high) if knots[at, column] <= value else (low, at)
+    run = max(knots[high, column] - knots[low, column], TINY)
+    slope = (knots[high, 1 - column] - knots[low, 1 - column]) / run
+    return knots[low, 1 - column] + slope * (value - knots[low, column]), slope
+
+
+@step
+def _seats(p: Packed, x: Floats, sample: int) -> tuple[float, float]:
+    """The share of a sample's curve that lies below its hard limits, and that between them."""
+    own, low, high = p.variables[sample], -np.inf, np.inf
+    for at in range(own.arcs, p.variables[sample + 1].arcs):
+        arc = p.arcs[at]
+        low, high = max(low, x[arc.other] + arc.low), min(high, x[arc.other] + arc.high)
+    below = _across(p, own, 0, low)[0]
+    return below, _across(p, own, 0, high)[0] - below
+
+
+@step
+def _reseat(p: Packed, s: Scratch, x: Floats, rng: Generator, group: Any) -> tuple[int, float]:
+    """Move the end of a phase, and draw its samples afresh from their own curves."""
+    y, log_odds, end = s.proposal, 0.0, group[0]
+    y[end] += p.variables[end].stride * math.tan(math.pi * rng.random())
+    s.members[0] = end
+    for count in range(1, len(group)):
+        sample = s.members[count] = group[count]
+        below, room = _seats(p, y, sample)
+        before = _seats(p, x, sample)[1]
+        y[sample], thinness = _across(p, p.variables[sample], 1, below + room * rng.random())
+        odds = room / before * thinness * _across(p, p.variables[sample], 0, x[sample])[1]
+        s.work[0] += 16
+        if not (min(room, before) > SLIVER and 0 < odds < np.inf):
+            return count + 1, -np.inf
+        log_odds += math.log(odds)
+    return len(group), log_odds
+
+
+@step
 def _propose(p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any, move: Any) -> None:
     """One move that is not along a line. A walk lets another task become critical, and a leap
     goes from where one chain has settled to where another has."""
@@ -442,6 +488,8 @@ def _propose(p: Packed, s: Scratch, x: Floats, rng: Generator, part: Any, move: 
         count, log_odds = _jump(p, s, rng, p.grouped[move.first : move.last])
     elif move.kind == SWAP:
         count = _swap(s, x, p.grouped[move.first : move.last], move)
+    elif move.kind == RESEAT:
+        count, log_odds = _reseat(p, s, x, rng, p.grouped[move.first : move.last])
     elif move.kind == WALK:
         variable = variables[int(len(variables) * rng.random())]
         y[variable] += p.variables[variable].width * math.tan(math.pi * rng.random())

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from whenabouts.engines.metric.posterior.target import Part, Target
 from whenabouts.model.formulas import bounds_in
 from whenabouts.model.network import Gap
 
+MOSTLY, SELDOM = 0.5, 0.15  # a share of a part's variables, and of a move's usual chance
+RESEATS = 2  # of each end of a phase, in a sweep
 JUMPS_EACH = 6  # in a sweep, for each variable, however many rules speak of it
 
 Mark = tuple[int, int, float, float]  # a difference, a centre and a width; a slab's is negative
@@ -32,7 +34,8 @@ class Move(NamedTuple):
 
 
 class Planner:
-    def __init__(self, target: Target, subtrees: Sequence[Any]) -> None:
+    def __init__(self, target: Target, subtrees: Sequence[Any], samples: Container[int]) -> None:
+        self._samples = samples
         self._target, self._subtrees, frame = target, subtrees, target.frame
         self._tied = {variable for tie in ties(target) for variable in tie[:2]}
         self._below = [0.0] * target.size  # the greatest variance along a path down from each
@@ -56,6 +59,22 @@ class Planner:
                 self._phases[max(members[:2])].append(members)
 
     def moves(self, part: Part) -> Iterator[Move]:
+        """Where samples are drawn afresh, the moves that would drag them along are seldom made."""
+        held: dict[int, list[int]] = defaultdict(list)
+        for start, end, *inside in self._phases_of(part):
+            for bound in {start, end} - {0} - self._tied:
+                held[bound] += [v for v in inside if v in self._samples]
+        loose = {sample for samples in held.values() for sample in samples}
+        share = SELDOM if len(loose) > MOSTLY * len(part.variables) else 1
+        for move in self._usual(part):
+            listed = move.members if isinstance(move.members, list) else loose
+            kept = 1 if loose.isdisjoint(listed) else share
+            yield move._replace(chance=kept * move.chance, least=kept * move.least)
+        for bound, samples in sorted(held.items()):
+            if samples:
+                yield Move(k.RESEAT, [bound, *sorted({*samples})], RESEATS, least=1)
+
+    def _usual(self, part: Part) -> Iterator[Move]:
         yield from self._shifts(part)
         for phase in self._phases_of(part):
             if self._tied.isdisjoint(phase) and 0 not in phase[2:]:

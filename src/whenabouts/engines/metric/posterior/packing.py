@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from whenabouts.engines.metric.posterior.branching import Test, branches
 from whenabouts.engines.metric.posterior.factors import Factor, Limit, Rule
 from whenabouts.engines.metric.posterior.kernels import NORMAL, NOWHERE, TABLE, WRONG_WIDTH
 from whenabouts.engines.metric.posterior.laws import Floats
+from whenabouts.engines.metric.posterior.samples import loose_samples
 from whenabouts.engines.metric.posterior.target import Part, Target
 
 Table = NDArray[Any]  # of records
@@ -25,8 +26,8 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
 
 # A variable's arcs, uses, ties, marks and sources run from its own index to the next variable's.
 VARIABLE = _record(
-    "arcs uses ties marks sources parent sign nested size",
-    "stiffness mean place width spread sharpness travelled",
+    "arcs uses ties marks sources parent sign nested size first_knot last_knot",
+    "stiffness mean place width spread stride sharpness travelled",
 )
 ARC = _record("other", "low high")
 TERM = _record("index", "coefficient")
@@ -49,7 +50,7 @@ class Packed(NamedTuple):
     sources: Table
     laws: Table
     terms: Table
-    knots: Floats  # of all tables, each beside its height
+    knots: Floats  # of all tables, each beside its height; then of samples, beside the share below
     entries: Numbers  # each rule's first test
     tests: Table
     outcomes: Floats  # log weights
@@ -87,6 +88,7 @@ def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
     variables = np.zeros(target.size + 1, VARIABLE)
     own = variables[:-1]
     own["parent"], own["width"], own["place"] = target.parents, target.widths, moves.places(target)
+    own["stride"] = target.widths
     lists: dict[str, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for a, b, low, high in [*(p for p in pieces if isinstance(p, Limit)), *moves.floors(target)]:
         lists["arcs"][a].append((b, low, high))
@@ -111,9 +113,15 @@ def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
     rows = [_by_variable(lists[name], kind, variables[name]) for name, kind in kinds.items()]
     order = np.array([variable for part in parts for variable in part.variables], np.int64)
     nested, own["nested"], own["size"] = moves.nesting(target.parents)
-    table, schedule, grouped = _schedule(target, parts, nested, own)
+    samples = {v: curve for part in parts for v, curve in loose_samples(target, part).items()}
+    table, schedule, grouped = _schedule(target, parts, nested, own, samples)
+    laws, terms, knots = _laws(factors)
+    sizes = np.array([len(curve.knots) for curve in samples.values()], np.int64)
+    ends = len(knots) + np.cumsum(sizes)
+    own["first_knot"][list(samples)], own["last_knot"][list(samples)] = ends - sizes, ends - 1
+    knots = np.vstack([knots, *(np.column_stack([c.knots, c.below]) for c in samples.values())])
     plan = (table, order, order.copy(), nested, schedule, grouped, homes)
-    return Packed._make([variables, *rows, *_laws(factors), *_rules(rules), *plan])
+    return Packed._make([variables, *rows, laws, terms, knots, *_rules(rules), *plan])
 
 
 def _by_variable(lists: Mapping[int, list[Any]], kind: np.dtype[Any], starts: Numbers) -> Table:
@@ -164,11 +172,11 @@ def _rules(rules: Sequence[Rule]) -> tuple[Numbers, Table, Floats]:
 
 
 def _schedule(
-    target: Target, parts: Sequence[Part], nested: Numbers, own: Table
+    target: Target, parts: Sequence[Part], nested: Numbers, own: Table, samples: Container[int]
 ) -> tuple[Table, Table, Numbers]:
     """Subtrees are runs of `nested`, so that a long chain's take no room of their own."""
     runs = [(first, first + size) for first, size in own[["nested", "size"]].tolist()]
-    planner = moves.Planner(target, [nested[first:last] for first, last in runs])
+    planner = moves.Planner(target, [nested[first:last] for first, last in runs], samples)
     rows, grouped, first = [], nested.tolist(), 0
     made: list[tuple[float, ...]] = []
     for part in parts:
