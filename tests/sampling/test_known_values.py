@@ -185,3 +185,11 @@ def test_a_mild_doubt_of_a_long_conjunction_is_weighed_in_a_tangled_model(run):
     text = "\n".join(["prior continuous", f"70%: {long}", *others])
     (document,) = run("solve", "-", "--json", "--error", 0.01, input=text).documents
     assert abs(document["doubted"][0]["p"] - 0.7) < 0.04
+
+
+def test_sequences_held_by_doubts_alone_pass_each_other(run):
+    lines = [f"99.9%: {x}{n} meets {x}{n + 1}" for x in "ab" for n in range(5)]
+    text = "\n".join([*lines, "ask a0.start < b0.start", "ask a0.start > b0.start"])
+    (document,) = run("solve", "-", "--json", "--error", 0.01, input=text).documents
+    earlier, later = (answer["p"] for answer in document["answers"])
+    assert abs(earlier - later) < 0.06 and earlier > 0.4

@@ -89,7 +89,7 @@ def converged(chains: Lanes, rows: Rows, tallies: Tallies, options: Options) -> 
         if summary.mixed:
             # An early estimate of the need is rough, so go only most of the way on it.
             goal = math.ceil(needed if needed < 1.5 * done else min(0.75 * needed, 3 * done + 100))
-        elif chains.work > patience / 8:
+        elif chains.work > patience / 4:
             raise Undecided(
                 "The statements are consistent, but the sampler's independent chains did not come "
                 "to agree, so no probability can be trusted. Allow more time with --timeout."

@@ -1,6 +1,7 @@
 """Which sets of nodes move together, as tables for the kernels in `shifts`."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
     members: list[tuple[int, int]] = []
     cuts: list[tuple[int, int, int]] = []
     touched: list[int] = []
+    named = Counter(factor for factors in factors_at for factor in factors)
     for move in moves:
         nodes = [node for node, _ in move]
         rigid = set(nodes) if move[0][1] == SHIFT else ()
@@ -45,8 +47,9 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
         starts = len(members), len(cuts), len(touched)
         members += move
         cuts += lower + upper
-        if factors_at:
-            touched += sorted(set().union(*(factors_at[node] for node in nodes)))
+        moving = Counter(factor for node in nodes if factors_at for factor in factors_at[node])
+        # A factor whose nodes all shift together keeps its cost.
+        touched += sorted(f for f, count in moving.items() if not rigid or count < named[f])
         middle = starts[1] + len(lower)
         rows.append(
             (starts[0], len(members), starts[1], middle, len(cuts), starts[2], len(touched))
@@ -62,6 +65,25 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
         max((row[6] - row[5] for row in rows), default=0),
         max((len(move) for move in moves if move[0][1] != SHIFT), default=0),
     )
+
+
+def clusters(lattice: Lattice, links: Iterable[tuple[int, int]], slots: Slots) -> Iterator[Move]:
+    """Things, joined link by link, first where the gap differs least between the lanes.
+
+    What doubts and alternatives hold together can then move as one, as a subtree of arcs does.
+    """
+    steadiest = sorted(sorted(links), key=lambda link: np.var(slots[link[0]] - slots[link[1]]))
+    cluster = [[node] for node in range(lattice.size)]
+    for a, b in (*lattice.skeleton.spans.values(), *steadiest):
+        small, large = sorted((cluster[a], cluster[b]), key=len)
+        if small is not large:
+            before = len(large)
+            large += small
+            for node in small:
+                cluster[node] = large
+            stride = 1 + before // SMALL_SET * SMALL_SET // 2
+            if len(large) > 2 and len(large) // stride > before // stride:
+                yield together(large)
 
 
 def subtrees(lattice: Lattice, slots: Slots, small: int = SMALL_SET) -> Iterator[Move]:

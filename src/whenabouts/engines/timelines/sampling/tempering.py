@@ -20,12 +20,12 @@ from whenabouts.engines.timelines.sampling.ladder import (
 )
 from whenabouts.engines.timelines.sampling.lanes import NO_ROWS, Batch, Lanes, Rows
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, table
-from whenabouts.engines.timelines.sampling.moves import subtrees, tabulated
+from whenabouts.engines.timelines.sampling.moves import clusters, subtrees, tabulated
 from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.engines.timelines.sampling.plan import Plan
 from whenabouts.errors import Undecided
 from whenabouts.jit import compiled
-from whenabouts.model.formulas import points_in
+from whenabouts.model.formulas import bounds_in, points_in
 from whenabouts.model.priors import BirthDeath
 
 SWEEPS_A_RUNG = 8  # while the ladder is built
@@ -46,6 +46,8 @@ class TemperedChains(Lanes):
                 self._factors_at[node].add(index)
         self._has_rates = isinstance(lattice.prior, BirthDeath)
         self._own_moves = list(moves_for(lattice.skeleton, formulas, self._has_rates))
+        stated = (*lattice.skeleton.bounds(), *(formula for formula, _ in formulas))
+        self._links = {bound[:2] for formula in stated for bound in bounds_in(formula)}
         loose = [n for n, found in enumerate(self._factors_at) if not (found or self._has_rates)]
         self._loose = (*lattice.neighbours(loose), table([(0, len(loose), 4)], 3))
         self._sweeps = 0
@@ -121,6 +123,8 @@ class TemperedChains(Lanes):
             rungs.append(rung)
             offsets.append(offsets[-1] + rise)
         self.rungs = rungs
+        self._own_moves += clusters(self.lattice, self._links, self.slots)
+        self._plant()
         # A lane that still breaks a choice starts a rung lower, and finds its own way up.
         broken = self._costs.max(axis=0) >= UNBREAKABLE
         self._ladder = Ladder(rungs, offsets, len(rungs) - 1 - broken, self.random)
