@@ -68,7 +68,7 @@ class Axis:
         """A number on a numeric axis, ISO 8601 otherwise. A clock's hours may run past 24."""
         if self.kind == "number":
             whole = not isinstance(position, float) and position.denominator == 1
-            return int(position) if whole and abs(position) < 2**63 else float(position)
+            return int(position) if whole and -(2**63) < position < 2**63 else float(position)
         local, offset = self._local(position, just_before)
         if self.kind == "clock":
             return "-" * (local < 0) + showing.time_of_day(abs(local), "seconds") + offset

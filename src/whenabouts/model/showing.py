@@ -27,7 +27,7 @@ def number(amount: Exact | float, spread: float | None = None) -> str:
     if spread and math.isfinite(spread):
         places = 2 - math.floor(math.log10(spread))
     else:
-        places = 3 - math.floor(math.log10(abs(amount) or 1))
+        places = 3 - math.floor(math.log10(math.fabs(amount) or 1))
     return decimal_text(round(Fraction(amount), max(places, 0)), 24)
 
 
@@ -35,7 +35,7 @@ def length(amount: Exact | float, spread: float | None, unit: str, any_unit: boo
     """In the given unit, or with `any_unit` in the one that suits its size."""
     if unit not in NANOSECONDS or not math.isfinite(amount):
         return counted(number(amount, spread), unit)
-    size = abs(amount) * NANOSECONDS[unit]
+    size = max(amount, -amount) * NANOSECONDS[unit]
     exact = not isinstance(amount, float) and not spread
     if exact and NANOSECONDS[unit] < HOUR <= size:
         return "-" * (amount < 0) + _in_parts(round(size))

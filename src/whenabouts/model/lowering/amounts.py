@@ -143,7 +143,8 @@ def circa_sd(draft: Draft, value: Value, as_time: bool) -> Exact:
     axis = draft.axis or Axis()
     if not as_time or isinstance(value, Duration):
         note(draft, "A length given with c. has a standard deviation of a tenth of itself.")
-        return ratio(abs(length(draft, value)), 10)
+        size = length(draft, value)
+        return ratio(max(size, -size), 10)
     if draft.model.circa is not None:
         what, width = "time", draft.model.circa
     else:
