@@ -84,7 +84,7 @@ def documents(source: Source, name: str = "") -> list[Model]:
 
 def files_in(paths: Iterable[PathLike]) -> Iterator[str]:
     """Each file, and each folder's files of a known kind. A folder with none stands for itself."""
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(path) for path in paths):
         found = []
         for folder, subfolders, names in os.walk(path):
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
