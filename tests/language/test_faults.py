@@ -30,6 +30,10 @@ def problems(text):
         ('a before "b', 10, "never closed"),
         ("x = 12,5", 7, "decimal point"),
         ("x = 1200 + 30", 5, "could be a value or a name"),
+        ("101 < 102", 7, '"101" < "102"'),
+        ("a lasts 2 to 3 days", 11, "between 2 and 3 days"),
+        ("x < y < z", 7, "a, b, c in order"),
+        ("(x = 5 ± 1) or (x < 0)", 8, "a line of its own"),
         ("x = 03/04/2020", 5, "3 April 2020"),
         ("a.duration < b.duration", 14, "not with another length"),
         ("120%: a before b", 1, "between 0% and 100%"),
@@ -51,6 +55,31 @@ def test_every_bad_line_is_reported_in_order():
     found = problems("ask seige before b\nsiege before b\na befor b\nx = 1912-02-30\nb before")
     assert [problem.line for problem in found] == [1, 3, 4, 5]
     assert "Did you mean siege?" in str(found[0])
+
+
+def test_a_bad_line_does_not_spoil_the_questions_about_its_names():
+    assert [problem.line for problem in problems("x = 1,200\nask x\nask y")] == [1, 3]
+
+
+def test_a_word_cannot_be_both_a_value_and_a_name():
+    (problem,) = problems("x < noon\ninstant noon")
+    assert (problem.line, problem.cause) == (1, "noon is both a value and a name")
+    assert len(parse('instant noon\nx < "noon"').things) == 2
+
+
+@pytest.mark.parametrize("line", ["ca1 before ca2", "est1 < est2", "AD1 before AD2"])
+def test_a_name_that_looks_like_a_date_stays_a_name(line):
+    assert [thing.name for thing in parse(line).things] == line.split()[::2]
+
+
+def test_today_is_a_name_and_says_so():
+    (warning,) = parse("x < today").warnings
+    assert warning.cause == "today is read as a name, not as a time"
+
+
+def test_a_question_on_its_own_reads_as_in_the_file():
+    model = parse("a lasts 5 years\nask a before 1666 CE")
+    assert parse_question("a before 1666 CE", model).subject == model.questions[0].subject
 
 
 def test_a_name_used_both_ways_shows_both_lines():

@@ -51,12 +51,19 @@ def test_calendar_arithmetic_is_exact(first, gap, second, neighbours):
     assert not any(holds(model + other) for other in neighbours)
 
 
+def test_a_bare_age_takes_the_thousands_of_its_companion():
+    assert holds("x between 12 and 11 ka; x = 11500 BP")
+    assert not holds("x between 12 and 11 ka; x = 500 BP")
+
+
 @pytest.mark.parametrize(
     ("text", "unit", "centre", "sd"),
     [
         ("x = 07:15 ± 3 min", "minutes", "07:15:00", 3),
         ("x = 1200 CE ± 10", "years", "1200-07-02", 10),
         ("x = 2450 ± 30 BP", "years", "-0500-07-02T12:00:00", 30),
+        ("x = 2.45 ± 0.03 ka", "years", "-0500-07-02T12:00:00", 30),
+        ("x = 2.45 ka cal BP ± 0.03", "years", "-0500-07-02T12:00:00", 30),
         ("x = c. 1200", "years", "1200-07-02", 5),
         ("circa 25; x = c. 1200", "years", "1200-07-02", 25),
         ("unit years; x = c. 1200; y = 1300", "years", 1200, 5),

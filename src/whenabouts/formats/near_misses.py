@@ -15,6 +15,7 @@ from whenabouts.model.statements import Statement
 _SERIAL = re.compile(r"\d+|(?<=[_ \d])(?:[^\W\d_]|[ivx]+|[IVX]+)(?![^\W_])|(?<=[a-z])[A-Z]+\b")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _SHORTEST, _LONGEST = 4, 60
+_NO_FIXED_TIME = ("now", "today", "yesterday", "tomorrow", "midnight")
 _MOST_STEMS = 20_000  # more were generated, not typed
 
 
@@ -53,10 +54,12 @@ def respelled(names: Iterable[str]) -> Iterator[tuple[str, str]]:
             yield name, usual
 
 
-def numerals_as_names(
-    entries: Mapping[str, Entry], statements: list[Statement]
-) -> Iterator[Problem]:
-    """`1666 before fire` makes an event of 1666, which among dates may not be what was meant."""
+def times_as_names(entries: Mapping[str, Entry], statements: list[Statement]) -> Iterator[Problem]:
+    """`1666 before fire` and `x < today` make things of words that may be meant as times."""
+    for name in _NO_FIXED_TIME:
+        if name in entries and entries[name].once:
+            remedy = "Write the date or the time of day in its place, or declare it."
+            yield entries[name].quote.problem(f"{name} is read as a name, not as a time", remedy)
     numerals = [name for name in entries if name.isdecimal()]
     if 0 < len(numerals) <= 2 and any(
         isinstance(getattr(s, "claim", None), Limit | Between | Measured) for s in statements

@@ -33,6 +33,7 @@ class Roster:
         self.entries: dict[str, Entry] = {}
         self.described: dict[str, Thing] = {}
         self.quote = Quote("", 0, "")
+        self.unread: set[str] = set()  # the words of lines that could not be read
         self.closed = False  # questions come last, and may neither add things nor settle kinds
 
     def mention(self, name: str, kind: Kind | None = None) -> Entry:
@@ -89,6 +90,8 @@ class Roster:
 
     def _known(self, name: str, kind: Kind | None) -> Entry:
         entry = self.entries.get(name)
+        if entry is None and name in self.unread:
+            return Entry(self.quote, kind)
         if entry is None:
             labelled = [thing.name for thing in self.described.values() if thing.label == name]
             hint = labelled and f"That is a label. Use the name: {' or '.join(labelled[:5])}."

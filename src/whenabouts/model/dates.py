@@ -22,6 +22,10 @@ _ISO_YEAR = r"([+-]\d{4,9}|\d{3,4})"
 _AGE = rf"((?:{WHOLE})(?:\.\d+)?)"
 _JULIAN = r"(?:@#DJULIAN@|Julian)"
 _SEASONS = {21: 3, 22: 6, 23: 9, 24: 12}  # EDTF's, by their first month in the north
+_QUARTERS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "q1": 1, "q2": 4, "q3": 7, "q4": 10}
+_THIRDS = ("early", "mid", "late")
+_THIRD = rf"(?:the )?(?:({'|'.join(_THIRDS)})[ -])?"
+AGE_UNITS = {"ka": 1000, "kyr": 1000, "ma": 1_000_000, "mya": 1_000_000}  # in years
 
 
 def years(first: int, count: int = 1, era: str = "") -> Moment:
@@ -84,10 +88,14 @@ def _written(
     return _period(year, number, int(day) if day else None, "Julian" if julian else era, True)
 
 
+def _quarter(first_month: int, year: str) -> Moment:
+    start, end = (day_number(int(year), first_month + later) * DAY for later in (0, 3))
+    return Moment(start, end, "months")
+
+
 def _iso(year: str, month: str, day: str | None = None, julian: str | None = None) -> Moment:
     if not day and month.isdigit() and (first := _SEASONS.get(int(month))):
-        start, end = (day_number(int(year), first + later) * DAY for later in (0, 3))
-        return Moment(start, end, "months")
+        return _quarter(first, year)
     known = [int(part) if part and part.isdigit() else None for part in (month, day)]
     if known[0] is None and known[1] is not None:
         raise Unusable("a day of an unknown month is not one period", f"Write {year}-XX.")
@@ -117,9 +125,10 @@ def _slashed(first: str, second: str, year: str) -> Moment:
     return _period(int(year), low, high)
 
 
-def _before_present(amount: str, thousands: str | None, calibrated: str | None) -> Moment:
+def _before_present(amount: str, unit: str | None, calibrated: str | None) -> Moment:
     whole, _, decimals = amount.replace(",", "").partition(".")
-    age, rest = divmod(int(whole + decimals) * (1000 if thousands else 1), 10 ** len(decimals))
+    size = AGE_UNITS[unit.lower()] if unit else 1
+    age, rest = divmod(int(whole + decimals) * size, 10 ** len(decimals))
     if rest:
         raise Unusable("an age BP is a whole number of years", "Round it.")
     return years(PRESENT - age, era="cal BP" if calibrated else "BP")
@@ -129,9 +138,18 @@ def _year(digits: str, written: str) -> Moment:
     return years(_astronomical(digits, _era(written)), era=_era(written))
 
 
-def _decade(digits: str, written: str | None) -> Moment:
+def _part_of(third: str | None, first: int, count: int, era: str) -> Moment:
+    """All of the years, or a third of them; the middle third takes those left over."""
+    if not third:
+        return years(first, count, era)
+    cuts, place = (0, count // 3, count - count // 3, count), _THIRDS.index(third.lower())
+    part = years(first + cuts[place], cuts[place + 1] - cuts[place], era)
+    return replace(part, precision="decades")
+
+
+def _decade(third: str | None, digits: str, written: str | None) -> Moment:
     era = _era(written)
-    return years(_astronomical(digits, era) - 9 * era.startswith("B"), 10, era)
+    return _part_of(third, _astronomical(digits, era) - 9 * era.startswith("B"), 10, era)
 
 
 def check_decade(moment: Moment) -> None:
@@ -143,11 +161,11 @@ def check_decade(moment: Moment) -> None:
         )
 
 
-def _century(ordinal: str, word: str, written: str | None) -> Moment:
+def _century(third: str | None, ordinal: str, word: str, written: str | None) -> Moment:
     """The 12th century is 1101 to 1200, and the 5th century BCE is 500 to 401 BCE."""
     size, era = 100 if word[0] in "cC" else 1000, _era(written)
     farthest = _astronomical(str(int(ordinal) * size), era)
-    return years(farthest if era.startswith("B") else farthest - size + 1, size, era)
+    return _part_of(third, farthest if era.startswith("B") else farthest - size + 1, size, era)
 
 
 def _masked(digits: str, unknown: str) -> Moment:
@@ -179,14 +197,18 @@ PERIODS: tuple[Form, ...] = (
     (rf"{_ISO_YEAR}-(\d\d|XX)", _iso),
     (r"(\d\d?)/(\d{4})", lambda month, year: _iso(year, month)),
     (r"(\d{4})/(\d\d?)", _dual_year),
-    (rf"{_AGE} ?(?:(ka|kyr) |years |yrs? )?(cal\.? ?)?B\.?P\.?", _before_present),
-    (rf"{_AGE} ?(ka)()", _before_present),
+    (rf"{_AGE} ?(?:({'|'.join(AGE_UNITS)}) |years |yrs? )?(cal\.? ?)?B\.?P\.?", _before_present),
+    (rf"{_AGE} ?(ka|Ma|Mya)()", _before_present),
     (rf"({WHOLE}) ?({_ERA})", _year),
     (r"(A\.?D\.?) ?(\d+)", lambda era, digits: _year(digits, era)),
-    (rf"(?:the )?(\d{{3}}0|\d\d?0(?='?s {_ERA}))['’]?s(?: ({_ERA}))?", _decade),
+    (rf"{_THIRD}(\d{{3}}0|\d\d?0(?='?s {_ERA}))['’]?s(?: ({_ERA}))?", _decade),
     (
-        rf"(?:the )?(\d\d?)(?:st|nd|rd|th)[ -](century|cent\.|c\.|millennium)(?: ({_ERA}))?",
+        rf"{_THIRD}(\d\d?)(?:st|nd|rd|th)[ -](century|cent\.|c\.|millennium)(?: ({_ERA}))?",
         _century,
+    ),
+    (
+        rf"({'|'.join(_QUARTERS)}) (?:of )?(\d{{4}})",
+        lambda name, year: _quarter(_QUARTERS[name.lower()], year),
     ),
     (r"(-?\d{1,3})(X{1,3})", _masked),
     (r"Y(-?\d{5,12})", lambda year: years(int(year))),

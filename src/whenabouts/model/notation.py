@@ -145,8 +145,10 @@ _SIMPLE = rf"({_PLAIN})(?: ([a-z]+))?"
 _SPACED = f"(?:{_CIRCA})?{_bare(*(pattern for pattern, _ in _FORMS))}".replace(" ?", r"\s*")
 _ANY_VALUE = re.sub(r"(?<!\[) ", r"\\s+", _SPACED)
 # Finds where a value ends, trying the commonest case first. It also matches near-values, which
-# `parse_value` then explains.
-VALUE_PATTERN = rf"(?:{_PLAIN}(?=[ \t]*(?:[±#)\n]|\+-|$))|(?i:{_ANY_VALUE}(?!\w)))"
+# `parse_value` then explains. With no stop or space after it, `ca` or `est` begins a name: ca1.
+VALUE_PATTERN = (
+    rf"(?:{_PLAIN}(?=[ \t]*(?:[±#)\n]|\+-|$))|(?i:(?![ace][a-z]+(?<!ad)\d){_ANY_VALUE}(?!\w)))"
+)
 
 
 @functools.cache

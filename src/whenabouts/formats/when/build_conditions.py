@@ -8,6 +8,7 @@ from whenabouts.formats.when import words as lexer
 from whenabouts.formats.when.build_quantities import QuantityBuilder, Shift
 from whenabouts.model import conditions as c
 from whenabouts.model import relations
+from whenabouts.model.notation import parse_value
 from whenabouts.model.quantities import Difference, Point, Quantity
 from whenabouts.model.values import Number, Value
 
@@ -33,6 +34,20 @@ class ConditionBuilder(QuantityBuilder):
         self.first_pass = True
         self.provisional = False  # the line must be built again when all names are known
 
+    def value(self, word: str) -> Value:
+        """A value such as `noon` or `P1D` must not be a thing's name too."""
+        if word[0].isalpha() and lexer.can_be_name(word):
+            self.provisional = self.first_pass
+            if not self.first_pass and word in self.roster.entries:
+                raise Unusable(
+                    f"{word} is both a value and a name",
+                    f'For the name, write "{word}" in quotes. For the value, spell it another way.',
+                )
+        return parse_value(word)
+
+    def negative(self, word: str) -> Value:
+        return parse_value("-" + word)
+
     def mask(self, *names: str) -> int:
         return relations.mask_of(names)
 
@@ -57,7 +72,7 @@ class ConditionBuilder(QuantityBuilder):
     def _names_a_thing(self, word: str, party: str, mask: int) -> bool:
         if not lexer.can_be_name(word):
             return False
-        like_its_partner = party[0].isdigit() and word[0].isdigit()
+        like_its_partner = party[0].isdigit() if word[0].isdigit() else _is_value(party)
         return word in self.roster.entries or mask not in _AS_OPERATOR or like_its_partner
 
     def dated_negative(self, party: str | Point, mask: int, word: str, clock: str | None) -> Any:
@@ -143,6 +158,10 @@ class ConditionBuilder(QuantityBuilder):
 
     def any_of(self, *parts: c.Condition) -> c.Or:
         return c.Or(parts)
+
+
+def _is_value(name: str) -> bool:
+    return not name[0].isdigit() and "VALUE" in lexer.readings(name)
 
 
 def _operator(mask: int, other: str) -> c.Operator:

@@ -37,6 +37,7 @@ class LineBuilder(ConditionBuilder):
         return tuple(zip(texts[::2], texts[1::2], strict=True))
 
     def setting(self, key: str, value: Any) -> Setting:
+        self.provisional = False  # no name can stand here
         return Setting(key.lower(), value)
 
     def zone(self, *words: str) -> Setting:

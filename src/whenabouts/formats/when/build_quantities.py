@@ -63,14 +63,9 @@ class QuantityBuilder:
             raise Unusable("a file's name cannot hold a NUL character", "Type the name again.")
         return path
 
-    value = staticmethod(parse_value)
-
-    def negative(self, word: str) -> Value:
-        return self.value("-" + word)
-
     def number(self, *words: str) -> Fraction:
         above, _, below = "".join(words).replace("−", "-").partition("/")
-        match self.value(above), self.value(below or "1"):
+        match parse_value(above), parse_value(below or "1"):
             case Number(numerator, False), Number(denominator, False) if denominator:
                 return Fraction(numerator) / denominator
         raise Unusable(f"{''.join(words)} is not a plain number", "Write one such as 0.5 or 1/3.")

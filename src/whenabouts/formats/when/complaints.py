@@ -1,5 +1,7 @@
 """Why a line does not parse, in plain words."""
 
+import re
+
 from whenabouts.errors import Unusable, did_you_mean
 from whenabouts.formats.when import words as lexer
 from whenabouts.formats.when.syntax import END, Stuck
@@ -45,8 +47,7 @@ def complaint(words: list[str], stuck: Stuck) -> tuple[str, str]:
         return f"the line ends too soon: expected {expected}", ""
     word = words[stuck.index][:40]
     if not stuck.expected:
-        remedy = f'Give one value, already added up; or, if it is a name, write "{word}".'
-        return f"{word} could be a value or a name", remedy
+        return f"{word} could be a value or a name", _value_or_name(words, stuck.index)
     if not lexer.readings(words[stuck.index]):
         return "this quotation mark is never closed", "Close it on the same line."
     return f"expected {expected}, but found {word!r}", _remedy(words, stuck)
@@ -72,6 +73,13 @@ def _in_words(terminals: frozenset[str]) -> str:
     return " or ".join(filter(None, (", ".join(choices[:-1]), "".join(choices[-1:]))))
 
 
+def _value_or_name(words: list[str], index: int) -> str:
+    if index >= 2 and "VALUE" in lexer.readings(words[index - 2]):
+        first, operator, second = words[index - 2 : index + 1]
+        return f'Put the names, and only those, in quotes: "{first}" {operator} "{second}"'
+    return f'Give one value, or a range with between … and …. For a name, write "{words[index]}".'
+
+
 def _remedy(words: list[str], stuck: Stuck) -> str:
     before, word, after = ["", *words, ""][stuck.index : stuck.index + 3]
     keywords = [w for found in sorted(stuck.expected) for w in lexer.CLASSES.get(found, [found])]
@@ -84,6 +92,12 @@ def _remedy(words: list[str], stuck: Stuck) -> str:
         return "Write numbers with a decimal point and no thousands marks."
     if "VALUE" in stuck.expected and after in (".duration", "-"):
         return "A length can be compared with a value, but not with another length."
+    if word in ("to", "-", "–") and (before[:1] + after[:1]).isdigit() and after:
+        return f"For a range, write: between {before} and {after}"
+    if lexer.keyword(word) == "±" and ")" in stuck.expected:
+        return "A measurement needs a line of its own. In a condition, use between … and …."
+    if END in stuck.expected and re.search("RELATION|OPERATOR", lexer.readings(word)):
+        return "Join conditions with 'and'. A chain is written: a, b, c in order"
     if "RELATION" in stuck.expected and word.isalpha():
         return guess or f"The relations are: {', '.join(relations.MASKS)}. {_QUOTES}"
     return guess or (_QUOTES if "PART" in stuck.expected and not before.isdigit() else "")

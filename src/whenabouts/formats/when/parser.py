@@ -8,7 +8,7 @@ from typing import Any
 
 from whenabouts.errors import InputError, Problem, Unusable
 from whenabouts.formats.assembly import Assembly, collector_paused
-from whenabouts.formats.near_misses import near_misses, numerals_as_names
+from whenabouts.formats.near_misses import near_misses, times_as_names
 from whenabouts.formats.roster import Roster
 from whenabouts.formats.source import ReadOptions, Source, lines_of
 from whenabouts.formats.when.build_lines import Setting
@@ -57,7 +57,7 @@ def parse_question(text: str, model: Model) -> Question:
     """One question about the model, with or without its `ask`."""
     text = " ".join(text.strip().splitlines())
     reader = LineReader(Assembly.of_things(model).roster)
-    reader.roster.closed = True
+    reader.roster.closed, reader.builder.first_pass = True, False
     name = re.sub(r"\.(start|end|duration|offset)$", "", text)
     if (
         " " in name and name in reader.roster.entries
@@ -127,8 +127,9 @@ class _Script:
         self.reader.builder.first_pass = False
         questions = self._read_again(self.waiting)
         assembly.warnings += near_misses(assembly.roster.entries)
-        assembly.warnings += numerals_as_names(assembly.roster.entries, assembly.statements)
+        assembly.warnings += times_as_names(assembly.roster.entries, assembly.statements)
         assembly.roster.closed = True
+        self._admit_names_of_bad_lines()
         self._check_own_rates()
         self._read_again(questions)
         if questions:
@@ -136,6 +137,11 @@ class _Script:
             assembly.questions += [item for item in said if isinstance(item, Question)]
             assembly.statements = [item for item in said if isinstance(item, Statement)]
         return assembly.finished(source)
+
+    def _admit_names_of_bad_lines(self) -> None:
+        """So that one slip is not reported again at every question about its names."""
+        for fault in self.assembly.faults.problems:
+            self.assembly.roster.unread.update(re.findall(r"\w+", fault.text or ""))
 
     def _check_own_rates(self) -> None:
         prior, quote, _ = self.assembly.settings.get("prior", (None, None, 0))

@@ -40,6 +40,7 @@ def tree_of(shape: Shape) -> lark.Tree[lark.Token]:
         raise _too_deep()
     _check_bare_names(tree)
     _check_numerals(tree, shape)
+    _check_compared_numerals(tree, shape)
     return tree
 
 
@@ -61,6 +62,15 @@ def _check_numerals(tree: lark.Tree[lark.Token], shape: Shape) -> None:
         for numeral in numerals:
             if id(numeral) in terms:
                 raise Stuck(_first_word(numeral), frozenset())
+
+
+def _check_compared_numerals(tree: lark.Tree[lark.Token], shape: Shape) -> None:
+    """`101 = 1200` dates an instant, but `101 < 102` may as well order two."""
+    for node in tree.iter_subtrees():
+        if node.data in ("limit", "reversed_limit") and len(node.children) < 5:
+            left, operator, right = shape[_first_word(node) :][:3]
+            if operator.startswith("OPERATOR") and left == right == "VALUE NAME ANYTHING":
+                raise Stuck(_first_word(node) + 2, frozenset())
 
 
 def _first_word(node: lark.Tree[lark.Token]) -> int:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 from whenabouts.errors import Unusable
 from whenabouts.model.claims import Measured
+from whenabouts.model.dates import AGE_UNITS
 from whenabouts.model.densities import Role
 from whenabouts.model.notation import parse_value, value_text
-from whenabouts.model.values import Duration, Moment, Number, Value
+from whenabouts.model.values import Duration, Exact, Moment, Number, Value, ratio
 
 _SECONDS = re.compile(r"\D*(\d+)s")  # 1850s is a decade, unless a length is wanted
-_YEAR_AND_ERA = re.compile(r"([\d,]+) ?(?:cal)?[ .BCEADP]+", re.IGNORECASE)
+_AGE_UNIT = re.compile(rf"(?<=\d) ?({'|'.join(AGE_UNITS)})\b", re.IGNORECASE)
+_YEAR_AND_ERA = re.compile(r"(\d[\d,.]*) ?(?:ka|kyr|ma|mya)? ?(?:cal)?[ .BCEADP]*", re.IGNORECASE)
 
 
 def is_plain(claim: Measured) -> bool:
@@ -38,15 +41,18 @@ def in_company(values: Sequence[Value], roles: Sequence[Role]) -> Sequence[Value
             elif (
                 roles[0]
                 and isinstance(read[0], Number)
+                and value.era
                 and (found := _YEAR_AND_ERA.fullmatch(value.text))
             ):
                 read[0] = _with_era(read[0], value)  # as in 2450 ± 30 BP
-                read[place] = Duration(int(found[1].replace(",", "")), "years")
+                read[place] = _spread(Fraction(found[1].replace(",", "")), value)
     for place, value in enumerate(read):
         if isinstance(value, Number) and (role := roles[place]) is not None:
             later = [read[i] for i in range(place + 1, len(read)) if roles[i] == role]
             earlier = [read[i] for i in range(place) if roles[i] == role]
             read[place] = _completed(value, later, earlier)
+            if not role and isinstance(read[place], Number) and _age_unit(read[0]):
+                read[place] = _spread(value.amount, read[0])  # as in 11.7 ka ± 0.1
     return read
 
 
@@ -61,11 +67,25 @@ def _completed(number: Number, later: list[Value], earlier: list[Value]) -> Valu
                     "Add its era.",
                 )
             return _with_era(number, companion)
+        if isinstance(companion, Moment) and "cent" in companion.text and 0 < number.amount < 100:
+            raise Unusable(
+                f"{value_text(number)} is ambiguous: it may be a year or a century",
+                "Write it in full, as in 12th century or 12 CE.",
+            )
     return number
 
 
 def _with_era(number: Number, companion: Moment) -> Value:
-    return parse_value(f"{value_text(number)} {companion.era}")
+    return parse_value(f"{value_text(number)} {_age_unit(companion)} {companion.era}")
+
+
+def _age_unit(value: Value) -> str:
+    found = isinstance(value, Moment) and _AGE_UNIT.search(value.text)
+    return found[1].lower() if found else ""
+
+
+def _spread(amount: Exact, companion: Value) -> Duration:
+    return Duration(ratio(amount * AGE_UNITS.get(_age_unit(companion), 1)), "years")
 
 
 def counts_down(first: Value, last: Value) -> bool:
