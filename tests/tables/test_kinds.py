@@ -37,6 +37,11 @@ CASES = [
     ),
     ("id,from,to,value,sd\n1,x,a.end,-1.5,0.5", "a.end - x = -1.5 ± 0.5"),
     ("from,to,min (h),max (min)\nx,y,1,90", "unit hours;y - x >= 1;y - x <= 90 min"),
+    (
+        'id,duration,predecessors\nA,5,\nB,3,ASS+1\nC,4,"AFS - 2, B"',
+        "A lasts 5;A.start = 0;B lasts 3;B.start - A.start = 1;C lasts 4;"
+        '"AFS - 2" - A.end = -2;C.start = latest("AFS - 2", B.end)',
+    ),
     ("younger,older\n1100+,1101", '"1101" before "1100+"'),
     (
         'context,above,below,equal\n1,,"2, 3",\n2,1.0,,3\n3,,,',
@@ -152,6 +157,7 @@ def test_each_document_is_a_model():
         ("name,date\nx,1,5", 2, "3 cells"),
         ('name,date\n"x,1\ny,2', 2, "cannot be split"),
         ("task,after,duration\nA,Z,1", 2, "no task named Z"),
+        ("task,after,duration\n1,,1\n2,1FF,1", 3, "ties the end of a task"),
         ("a,b,before,after\nx,y,0.9,0.9", 2, "add up to 1.8"),
         ("sample,age,error\nx,2450,30", 2, "curve"),
         ("task,after,duration\ndig,,1\npour,Dig,1", 3, "Did you mean dig?"),

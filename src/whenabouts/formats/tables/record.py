@@ -188,12 +188,13 @@ class Record:
 
     def known(self, role: str, noun: str) -> list[str]:
         """The names in a cell, each of which must have a row."""
-        listed, names = self.listed(role), self.table.names
-        for name in (name for name in listed if name not in names):
+        return [self.row_named(name, noun) for name in self.listed(role)]
+
+    def row_named(self, name: str, noun: str) -> str:
+        if name not in (names := self.table.names):
             guess = did_you_mean(name, names if len(names) < _TYPED_ROWS else ())
-            remedy = "Name rows of this table, with no lags or dates."
-            raise Unusable(f"there is no {noun} named {name}", guess or remedy)
-        return listed
+            raise Unusable(f"there is no {noun} named {name}", guess or "Name a row of this table.")
+        return name
 
     def warn(self, cause: str, remedy: str) -> None:
         self.assembly.warnings.append(self.roster.quote.problem(cause, remedy))
