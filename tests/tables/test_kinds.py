@@ -42,6 +42,17 @@ CASES = [
         "A lasts 5;A.start = 0;B lasts 3;B.start - A.start = 1;C lasts 4;"
         '"AFS - 2" - A.end = -2;C.start = latest("AFS - 2", B.end)',
     ),
+    (
+        "Activity,Predecessor(s),Optimistic (a),Most Likely (m),Pessimistic (b)\nA,,1,2,4",
+        "A lasts ~ pert(1, 2, 4);A.start = 0",
+    ),
+    ("name,Date (DD/MM/YYYY)\nx,03/04/2020", "x = 2020-04-03"),
+    (
+        "name,start mm-dd-yyyy,end\nx,03-04-2020,05-06-2020",
+        "x.start = 2020-03-04;x.end = 2020-05-06",
+    ),
+    ("from,to,lower,upper\nx,y,30,inf", "y - x >= 30"),
+    ("subject,predicate,object\na,before,b", "a before b"),
     ("younger,older\n1100+,1101", '"1101" before "1100+"'),
     (
         'context,above,below,equal\n1,,"2, 3",\n2,1.0,,3\n3,,,',
@@ -151,6 +162,7 @@ def test_each_document_is_a_model():
         ("a,relation,b\nx,before,y\nx,befor,y", 3, "unknown relation 'befor'"),
         ("from,to,value,sd\nx,y,1,", 2, "sd cell is empty"),
         ("name,date\nx,spring", 2, "date spring"),
+        ("name,date\nx,03/04/2020", 2, "(dd/mm/yyyy)"),
         ("name,date\nx,1939-45", 2, "rising range"),
         ("name,date\nx,43894", 2, "code for a date"),
         ("name,date\n#REF!,1", 2, "#REF!"),

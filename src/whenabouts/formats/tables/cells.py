@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from whenabouts.errors import Unusable
-from whenabouts.formats.tables.sheets import Sheet
+from whenabouts.formats.tables.sheets import DATE_PATTERN, Sheet
 from whenabouts.model.notation import parse_value
 from whenabouts.model.values import Value
 
 _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "nan", "null", "none", "unknown", "n.d."}
-_BLANKS |= {"present", "ongoing", "tbd"}
+_BLANKS |= {"present", "ongoing", "tbd", "inf", "-inf", "∞", "-∞"}
 _NUMBER = re.compile(
     r"((?:c\. ?)?[-+−]?)(\d[\d.,' ’]*\d)((?:[eE][-+]?\d+)?(?: ?[^\W\d][^\d]*| ?%)?)"
 )
@@ -36,7 +36,13 @@ class Values:
 
     def read(self, text: str) -> Value:
         """Raises `Unusable` if the text is no value, or could be two."""
-        return parse_value(self.standard(text))
+        try:
+            return parse_value(text := self.standard(text))
+        except Unusable as fault:
+            if "ambiguous" not in fault.cause or not _DATE.match(text):
+                raise
+            remedy = f"{fault.remedy} Or add (dd/mm/yyyy) or (mm/dd/yyyy) to the header."
+            raise Unusable(fault.cause, remedy) from None
 
     def standard(self, text: str) -> str:
         """With a decimal point, no thousands marks, and the year first."""
@@ -91,6 +97,10 @@ class Values:
 
     @cached_property
     def _day_places(self) -> set[int]:
+        """As a header such as `date (dd/mm/yyyy)` says, or else as the days past 12 show."""
+        patterns = filter(None, map(DATE_PATTERN.search, self.sheet.headers))
+        if stated := {1 if found[1].lower() == "dd" else 2 for found in patterns if found[1]}:
+            return stated
         dates = filter(None, map(_DATE.match, self._cells()))
         return {place for date in dates for place in (1, 2) if int(date[place]) > 12}
 

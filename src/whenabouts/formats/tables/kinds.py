@@ -43,7 +43,7 @@ KINDS = {
         {
             **_PAIR,
             "relation": "relations, rel, reltype, rel type, relation type, relationship, "
-            "prediction, label, type",
+            "predicate, prediction, label, type",
             **_BELIEF,
             **_DOCUMENT,
         },
@@ -125,7 +125,8 @@ KINDS = {
             "earliest_start|latest_start|earliest_end|latest_end",
         ),
         {
-            "name": f"{_NAME}, phase, period, layer, unit, king, ruler, what, description",
+            "name": f"{_NAME}, phase, period, layer, unit, king, ruler, what, description, "
+            "artefact, artifact, find, object, site",
             "date": "when, time, year, timestamp, datetime, date time, date range, dates, dating",
             "start": "start date, start time, begin, began, started, from, born, birth, "
             "birth date, date of birth, starts, beginning, since",

@@ -19,13 +19,20 @@ _TITLE_ROWS = 50
 _ERAS = {"bce": "BCE", "bc": "BC", "ce": "CE", "ad": "AD", "bp": "BP"}
 UNITS = SPELLINGS | _ERAS | {"%": "%", "percent": "%", "utc": "UTC", "gmt": "UTC"}
 _UNIT_AT_END = re.compile(r"(.+?) (?:in |years (?=[bca][cepd]))?(?:cal )?(\S+)")
+DATE_PATTERN = re.compile(r"(?i)\b(dd|mm)[/.-](?:dd|mm)[/.-]y+\b|\by+-mm-dd\b")
+# Textbooks letter the three estimates, and these letters are no units.
+_LETTERED = re.compile(
+    r"(?i)(optimistic[a-z ]*\(t?[ao]\)|likely[a-z ]*\(t?m\)|pessimistic[a-z ]*\(t?[bp]\)|ssor\(s\))"
+)
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @lru_cache(1024)
 def header_key(header: str) -> str:
     """`Start_Date`, `startDate` and `start date` are all `start date`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header[:200]))
+    header = _LETTERED.sub(lambda found: found[0].partition("(")[0], header[:200])
+    header = unicodedata.normalize("NFKC", DATE_PATTERN.sub("", header))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
     return " ".join(re.findall(r"[^\W_]+|[±%]", spaced.replace("+/-", "±").casefold()))
 
 
