@@ -21,6 +21,12 @@ def timelines(model):
     return set(enumeration.timelines(lower(model)))
 
 
+@pytest.mark.parametrize("to", ["when", "tml", "csv"])
+def test_a_model_can_be_printed(run, to):
+    printed = run("convert", "-", "-o", "-", "--to", to, input="a before b\nb during c\n").stdout
+    assert run("timelines", "-", "--json", input=printed).documents[0]["timelines"]["count"] == "5"
+
+
 @pytest.mark.parametrize("suffix", ["when", "tml", "csp", "csv", "tsv"])
 def test_every_format_reads_back(suffix, tmp_path):
     model = whenabouts.parse(

@@ -72,9 +72,23 @@ def test_a_name_that_looks_like_a_date_stays_a_name(line):
     assert [thing.name for thing in parse(line).things] == line.split()[::2]
 
 
-def test_today_is_a_name_and_says_so():
-    (warning,) = parse("x < today").warnings
-    assert warning.cause == "today is read as a name, not as a time"
+@pytest.mark.parametrize("word", ["today", "14h30", "1200BCC"])
+def test_what_was_likely_meant_as_a_time_is_said_to_be_a_name(word):
+    (warning,) = parse(f"x < {word}").warnings
+    assert warning.cause.startswith(f"{word} is read as a name")
+
+
+@pytest.mark.parametrize(
+    ("gedcom", "plain"),
+    [
+        ("x = BEF 3 MAY 1850", "x < 3 MAY 1850"),
+        ("a.end = aft 1850", "a.end > 1850"),
+        ("x = BET 1850 AND MAY 1855", "x between 1850 and MAY 1855"),
+        ("bef = aft - 5", '"bef" = "aft" - 5'),
+    ],
+)
+def test_gedcom_spells_bounds_too(gedcom, plain):
+    assert parse(gedcom).statements[0].claim == parse(plain).statements[0].claim
 
 
 def test_a_question_on_its_own_reads_as_in_the_file():

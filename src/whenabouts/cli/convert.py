@@ -17,14 +17,14 @@ from whenabouts.errors import InputError, Undecided
     "-o",
     required=True,
     metavar="OUT",
-    help="A file that ends in .when, .tml, .csp, .csv or .tsv; or a folder.",
+    help="A file that ends in .when, .tml, .csp, .csv or .tsv; a folder; or - to print it.",
 )
 @click.option(
     "--to",
     type=click.Choice(["when", "tml", "csp", "csv", "tsv"]),
     default="when",
     show_default=True,
-    help="The format of the files, if OUT is a folder.",
+    help="The format of the files, if OUT is a folder or -.",
 )
 @click.option("--closure", is_flag=True, help="Add every relation that follows.")
 @click.option("--reduce", is_flag=True, help="Leave out the statements that follow from others.")
@@ -43,13 +43,15 @@ def command(
     from whenabouts.api.batch import Workers, spread
     from whenabouts.api.loading import files_in
     from whenabouts.api.outputs import Outputs
-    from whenabouts.api.saving import Inconsistent, reshaped_file
+    from whenabouts.api.saving import Inconsistent, rendered, reshaped_file
     from whenabouts.report.json_lines import encoded
     from whenabouts.report.text.phrases import counted
 
+    files, is_printed = list(files_in(paths)), output == "-"
+    if is_printed and (len(files) > 1 or common.as_json):
+        raise click.UsageError("-o - prints one model, and no JSON. Name a file or a folder.")
     outputs = Outputs(paths, output, force, common.reading, "", f".{to}")
-    suffix, highest = f".{to}" if outputs.is_folder else Path(output).suffix, 0
-    files = list(files_in(paths))
+    suffix, highest = f".{to}" if outputs.is_folder or is_printed else Path(output).suffix, 0
     work = partial(reshaped_file, suffix, closure, reduce, common.timeout, common.reading)
     workers = Workers(1 if "-" in files else common.jobs)  # only this process has standard input
     for file, (warnings, models) in zip(files, spread(work, files, workers), strict=True):
@@ -58,6 +60,10 @@ def command(
         try:
             if isinstance(models, Exception):
                 raise models
+            if is_printed:
+                content = rendered(models, Path(f"printed.{to}"), "", common.reading)
+                say(content.replace("\r\n", "\n") if isinstance(content, str) else content)
+                continue
             written = list(outputs.write(models))
         except (InputError, Undecided) as fault:
             complain(str(fault) if isinstance(fault, InputError) else f"{file}: {fault}")

@@ -60,12 +60,21 @@ def times_as_names(entries: Mapping[str, Entry], statements: list[Statement]) ->
         if name in entries and entries[name].once:
             remedy = "Write the date or the time of day in its place, or declare it."
             yield entries[name].quote.problem(f"{name} is read as a name, not as a time", remedy)
-    numerals = [name for name in entries if name.isdecimal()]
+    numerals = [name for name in entries if name[:1].isdecimal()]
+    for name in numerals if len(numerals) <= 2 else ():
+        entry = entries[name]
+        if (
+            entry.once
+            and entry.kind == "instant"
+            and re.search(rf"[<>=] *{re.escape(name)}", entry.quote.text)
+        ):
+            remedy = "Write a value like 14:30, 1h30m or 1200 BCE, or declare the name."
+            yield entry.quote.problem(f"{name} is read as a name, not as a value", remedy)
     if 0 < len(numerals) <= 2 and any(
         isinstance(getattr(s, "claim", None), Limit | Between | Measured) for s in statements
     ):
         for name in numerals:
-            if entries[name].once and not entries[name].kind:
+            if name.isdecimal() and entries[name].once and not entries[name].kind:
                 remedy = f"For a time, put it last, as in: x after {name}. Or declare it."
                 yield entries[name].quote.problem(f"{name} is read as an event's name", remedy)
 

@@ -131,6 +131,7 @@ _FORMS: tuple[tuple[str, Callable[..., Value]], ...] = (
     (rf"({_ANY_DAY}|\d{{8}}(?=T))(?:T|,? (?:at )?)(?:{_TIME}){_ZONE}", _date_and_time),
     (rf"(?:{_TIME}){_ZONE}", _time_of_day),
     (rf"({_EDTF_DATE})/({_EDTF_DATE})", _interval),
+    (rf"\[({_EDTF_DATE})\.\.({_EDTF_DATE})\]", _interval),
     (rf"({_EDTF_DATE})[~?%]", lambda date: replace(_date(date), circa=True)),
     (rf"(start|end) of ({_ANY_DATE})", _boundary),
     *dates.DAYS,

@@ -128,6 +128,13 @@ class ConditionBuilder(QuantityBuilder):
 
     between = c.Between
 
+    def beyond(self, point: Point, side: str, word: str) -> c.Limit:
+        """GEDCOM's `BEF 1850` and `AFT 1850`."""
+        return c.Limit(point, "<" if side == "bef" else ">", self.value(word))
+
+    def bet(self, point: Point, word: str, last: Value) -> c.Between:
+        return c.Between(point, self.value(word), last)
+
     def lasts(self, length: Difference, operator: c.Operator | None, value: Value) -> c.Limit:
         return c.Limit(length, operator or "=", value)
 

@@ -25,7 +25,7 @@ _IMPLIED = {  # what would only be clutter beside the key
     "OPERATOR": "= + -",
     "VALUE": "+ -",
     "PART": ".duration",
-    "NAME": "p error correlation horizon trend shape if",
+    "NAME": "p error correlation horizon trend shape if bet",
     "DIRECTION": "is",
     "in": f"not from sampled {{ ~ between and or , ) then {END}",
     "and": "until ( + -",

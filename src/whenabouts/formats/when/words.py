@@ -21,6 +21,7 @@ CLASSES = {
     "EXTREME": ("latest", "earliest"),
     "CHAIN": ("order", "succession"),
     "DIRECTION": ("increases", "decreases", "constant"),
+    "SIDE": ("bef", "aft"),
     "TRUTH": ("true", "false"),
 }
 _CLASS_OF = {word: name for name, members in CLASSES.items() for word in members}
