@@ -22,6 +22,7 @@ class Plan:
     times: Extents
     witness: Schedule
     links: Links  # between linked points, the edges alone give the exact extent
+    is_ordinary: bool  # so the extents of differences alone tell which relations are possible
 
 
 def as_plan(network: Network) -> Plan | None:
@@ -57,10 +58,26 @@ def as_plan(network: Network) -> Plan | None:
             ahead[point], capped = caps[point], True
     if np.any(bounds.times.back < narrowed(back, far)):  # the horizon starts too late
         return None
-    if capped and (far in back or not all(latest for _, latest, _, _ in network.definitions)):
+    only_latest = all(definition.latest for definition in network.definitions)
+    if capped and (far in back or not only_latest):
         return None
     times = replace(bounds.times, back=narrowed(back, far), ahead=narrowed(ahead, far))
-    return Plan(times, Schedule.of(narrowed(chosen, far), graph, bounds.scale), links)
+    witness = Schedule.of(narrowed(chosen, far), graph, bounds.scale)
+    is_ordinary = only_latest and not capped and _runs_forward(network, dict(steps), links)
+    return Plan(times, witness, links, is_ordinary)
+
+
+def _runs_forward(
+    network: Network, sources: dict[int, int | Definition | None], links: Links
+) -> bool:
+    """Whether each end follows from its own start, and no time precedes what it follows from."""
+    return all(
+        sources[end] == start for start, end in network.spans.values() if start != end
+    ) and all(
+        links[point][source] <= 0
+        for point, source in sources.items()
+        if isinstance(source, int) and source != ORIGIN
+    )
 
 
 def _links(network: Network, graph: Graph, defining: set[int]) -> Links:

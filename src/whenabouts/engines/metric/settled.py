@@ -53,6 +53,17 @@ class Settled:
         times = self.bounds.witness
         return [0 if p == led else times[p] - times[led] for p, led in enumerate(self.leader)]
 
+    def needed_edges(self) -> Iterator[Edge]:
+        """Where one candidate always decides a time, those that never come near it add nothing."""
+        pairs = zip(self.network.definitions, self.reached, strict=True)
+        slack = {
+            Edge(a, b, 0, False, statement)
+            for (point, latest, among, statement), reached in pairs
+            for a, b in ((other, point) if latest else (point, other) for other in among)
+            if reached == TRUE and self._settles(Bound(b, a)) is False
+        }
+        return (edge for edge in self.edges if edge not in slack)
+
     def named(self, value: Callable[[Gap], Value]) -> ByName[Value]:
         """The value of the quantity that bears each point's name."""
         first_clock = self.network.size - len(self.network.clocks)

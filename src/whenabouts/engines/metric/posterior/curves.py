@@ -69,8 +69,9 @@ class Curve:
 def product(pieces: Sequence[Piece], variable: int, cells: int = CELLS) -> Curve | None:
     """Of pieces on one difference, which is `variable` less another; None if it has no total."""
     low, high, knots = _marks(pieces, variable)
-    decay = sum(piece.law.decay for piece in pieces if isinstance(piece, Factor))
-    if not low < high or (high - low == math.inf and decay <= 1):
+    laws = [piece.law for piece in pieces if isinstance(piece, Factor)]
+    decay, has_width = sum(law.decay for law in laws), any(law.width < math.inf for law in laws)
+    if not low < high or (high - low == math.inf and not (decay > 1 and has_width)):
         return None
     if all(isinstance(p, Limit) or (isinstance(p, Factor) and p.law.is_flat) for p in pieces):
         return Curve(
@@ -86,13 +87,36 @@ def product(pieces: Sequence[Piece], variable: int, cells: int = CELLS) -> Curve
         if share:
             knots = _refined(knots, masses.sum(axis=0), share * cells)
             continue
-        masses /= masses.sum()
-        mean = float(np.sum(masses * nodes))
-        live = np.flatnonzero(masses.any(axis=0))
-        below = np.append(0, np.cumsum(masses.sum(axis=0)[live[0] : live[-1] + 1]))
-        variance = float(np.sum(masses * (nodes - mean) ** 2))
-        return Curve(knots[live[0] : live[-1] + 2], below / below[-1], mean, variance)
+        ends, beyond = knots[[0, -1]], np.full(2, -np.inf)
+        if decay < math.inf:
+            beyond = np.where(np.isinf([low, high]), log_product(pieces, variable, ends), beyond)
+        return _tabulated(knots, nodes, masses / 2, _tails(ends, np.exp(beyond - log.max()), decay))
     return None
+
+
+def _tails(ends: Floats, heights: Floats, decay: float) -> Floats:
+    """The mass and two moments beyond each end, where the density falls as a power.
+
+    Near a power at which a moment stops existing, most of that moment lies past any grid.
+    """
+    return np.array(
+        [
+            heights * abs(ends) * ends**n / (decay - n - 1) if decay > n + 1 else np.zeros(2)
+            for n in range(3)
+        ]
+    )
+
+
+def _tabulated(knots: Floats, nodes: Floats, masses: Floats, tails: Floats) -> Curve:
+    cells = masses.sum(axis=0)
+    cells[[0, -1]] += tails[0]
+    total = cells.sum()
+    masses, (_, first, second) = masses / total, tails.sum(axis=1) / total
+    mean = float(np.sum(masses * nodes) + first)
+    variance = float(np.sum(masses * (nodes - mean) ** 2) + (second and second - 2 * mean * first))
+    live = np.flatnonzero(cells)
+    below = np.append(0, np.cumsum(cells[live[0] : live[-1] + 1]))
+    return Curve(knots[live[0] : live[-1] + 2], below / below[-1], mean, variance)
 
 
 def log_product(pieces: Sequence[Piece], variable: int, values: Floats) -> Floats:

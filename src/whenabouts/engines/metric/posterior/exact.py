@@ -16,24 +16,41 @@ class Paths:
         self._parents, self._cells = target.parents, cells
         self._links = {v: c for f in forwards if not f.residue for v, c in f.links.items()}
         self._from_root: dict[int, Curve | None] = {}
+        self._moments = {0: (0.0, 0.0)}  # from the root
         for variable, link in sorted(self._links.items()):
             target.frame.settled.options.check_time()
             parent = self._parents[variable]
             before = self._from_root.get(parent)
             self._from_root[variable] = before and before.plus(link, cells) if parent else link
+            if known := self._moments.get(parent):
+                self._moments[variable] = known[0] + link.mean, known[1] + link.variance
 
     def curve(self, a: int, b: int) -> Curve | None:
         """Of `x[a] - x[b]`, if it is a sum of links whose tails allow a convolution."""
         if b == 0:
             return self._from_root.get(a)
         total = None
-        while a != b:  # a parent has a lower number, so the two ends meet where their paths join
-            if (link := self._links.get(max(a, b))) is None:
-                return None
-            link, a, b = (link, self._parents[a], b) if a > b else (-link, a, self._parents[b])
+        for link in self._between(a, b):
             if (total := total.plus(link, self._cells) if total else link) is None:
                 return None
         return total
+
+    def moments(self, a: int, b: int) -> tuple[float, float] | None:
+        """The mean and variance of any sum of links, however long their tails."""
+        if b == 0:
+            return self._moments.get(a)
+        links = self._between(a, b)
+        return (sum(c.mean for c in links), sum(c.variance for c in links)) if links else None
+
+    def _between(self, a: int, b: int) -> list[Curve]:
+        """The links that add up to `x[a] - x[b]`; none unless all are independent."""
+        links = []
+        while a != b:  # a parent has a lower number, so the two ends meet where their paths join
+            if (link := self._links.get(max(a, b))) is None:
+                return []
+            link, a, b = (link, self._parents[a], b) if a > b else (-link, a, self._parents[b])
+            links.append(link)
+        return links
 
     def chance(self, formula: Formula) -> float | None:
         """Of a formula that speaks of one such difference."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whenabouts.engines.metric.posterior.curves import Curve, product
-from whenabouts.engines.metric.posterior.factors import Factor, Limit, Piece, Rule
+from whenabouts.engines.metric.posterior.factors import Limit, Piece, Rule
 from whenabouts.engines.metric.posterior.kernels import NORMAL, POWER
 from whenabouts.engines.metric.posterior.laws import Floats
 from whenabouts.engines.metric.posterior.target import Part, Target
@@ -34,9 +34,8 @@ class Forward:
         """None if some link has no distribution of its own, or the residue has no maximum."""
         on_link, residue = defaultdict(list), defaultdict(list)
         for piece in part.pieces:
-            *others, last = sorted(piece.variables)
-            plain = not isinstance(piece, Factor) or piece.is_difference
-            if plain and others == [target.parents[last]] and last not in target.sources:
+            last = max(piece.variables)
+            if target.is_on_link(piece):
                 on_link[last].append(piece)
             elif math.isfinite(ceiling := _ceiling(piece)):
                 residue[last].append((piece, ceiling))

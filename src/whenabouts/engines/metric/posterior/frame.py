@@ -42,7 +42,7 @@ class Frame:
         )
         self.bounds = [
             settled.between_leaders(edge)
-            for edge in settled.edges
+            for edge in settled.needed_edges()
             if settled.leader[edge.a] != settled.leader[edge.b]
             and (self.boxed or self.groups.holds(edge.a, edge.b))
         ]

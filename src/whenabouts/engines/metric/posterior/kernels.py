@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from whenabouts.engines.metric.posterior.laws import Floats
 
 NORMAL, STUDENT, LOGNORMAL, GAMMA, WEIBULL, BETA, POWER, TABLE = range(8)
-SHIFT, STRETCH, BLOCK, WARP, JUMP, WALK, LEAP, SWAP, RESEAT = range(
-    9
-)  # a part's moves come in this order
+# A part's moves come in this order.
+SHIFT, REPLAN, STRETCH, BLOCK, WARP, JUMP, WALK, LEAP, SWAP, RESEAT = range(10)
 WRONG_WIDTH = 10.0  # how much wider a wrong measurement is
 NOWHERE = -1e9  # the log density where there is none: finite, so that a chain can walk out
 TINY = 1e-300
@@ -337,19 +336,52 @@ def _log_around(p: Packed, s: Scratch, x: Floats, count: int) -> float:
 
 
 @step
+def _follow_one(p: Packed, x: Floats, before: Floats, variable: int, carry: bool) -> None:
+    """Work out a `latest` or `earliest` afresh or, to `carry`, keep the gap to the parent."""
+    own = p.variables[variable]
+    if own.sign:
+        extreme = -np.inf
+        for place in range(own.sources, p.variables[variable + 1].sources):
+            source = p.sources[place]
+            extreme = max(extreme, own.sign * (x[source.index] + source.coefficient))
+        x[variable] = own.sign * extreme
+    elif carry:
+        x[variable] += x[own.parent] - before[own.parent]
+
+
+@step
 def _follow(p: Packed, x: Floats, before: Floats, part: Any, carry: bool) -> None:
-    """Work out `latest` and `earliest` afresh and, to `carry`, keep the gaps of all that follow."""
     for at in range(part.first, part.last):
-        variable = p.order[at]
+        _follow_one(p, x, before, p.order[at], carry)
+
+
+@step
+def _backward_pass(p: Packed, s: Scratch, x: Floats, plan: Any) -> None:
+    """How late each time of a plan may be, given the lengths of all that follows it."""
+    for variable in plan:
+        s.proposal[variable], p.variables[variable].due = (
+            x[variable],
+            p.variables[variable].deadline,
+        )
+    for variable in plan[::-1]:
         own = p.variables[variable]
-        if own.sign:
-            extreme = -np.inf
-            for place in range(own.sources, p.variables[variable + 1].sources):
-                source = p.sources[place]
-                extreme = max(extreme, own.sign * (x[source.index] + source.coefficient))
-            x[variable] = own.sign * extreme
-        elif carry:
-            x[variable] += x[own.parent] - before[own.parent]
+        for place in range(own.sources, p.variables[variable + 1].sources):
+            source = p.variables[p.sources[place].index]
+            source.due = min(source.due, own.due - p.sources[place].coefficient)
+        if not own.sign:
+            parent = p.variables[own.parent]
+            parent.due = min(parent.due, own.due - x[variable] + x[own.parent])
+
+
+@step
+def _replan(p: Packed, s: Scratch, x: Floats, plan: Any, at: int) -> tuple[int, Sides]:
+    """Set the direction that changes one length within its slack. What follows catches up later."""
+    if at == 0:
+        _backward_pass(p, s, x, plan)
+    variable, own = plan[at], p.variables[plan[at]]
+    _follow_one(p, x, s.proposal, variable, True)
+    count = 0 if own.sign else _add(s, 0, variable, 1.0)
+    return count, (np.inf, 0, own.due - x[variable], 0)
 
 
 @step
@@ -551,6 +583,8 @@ def run(
                     group, sides = p.grouped[move.first : move.last], (np.inf, 0, np.inf, 0)
                     if move.kind == WARP:
                         count, sides = _warp(p, s, x, rng, ranked, at, reach)
+                    elif move.kind == REPLAN:
+                        count, sides = _replan(p, s, x, group, at)
                     elif move.kind == STRETCH:
                         count, sides = _stretch(p, s, x, rng, group)
                     else:

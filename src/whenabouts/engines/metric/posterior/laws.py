@@ -49,9 +49,13 @@ class Law(NamedTuple):
         return self.family in (k.GAMMA, k.WEIBULL) and self.first < 1
 
     @property
+    def has_modes(self) -> bool:
+        return self.is_doubted or self.is_spiked or len(self.knots) > 3
+
+    @property
     def decay(self) -> float:
         """The power of the distance by which the density falls, far from its centre."""
-        own = self.first + 1 if self.family == k.STUDENT else math.inf
+        own = {k.STUDENT: self.first + 1, k.POWER: self.first}.get(self.family, math.inf)
         return 0.0 if self.floor else min(own, 2.0) if self.stray else own
 
     def moved(self, by: float) -> "Law":

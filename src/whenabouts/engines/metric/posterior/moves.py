@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from whenabouts.model.network import Gap
 
 MOSTLY, SELDOM = 0.5, 0.15  # a share of a part's variables, and of a move's usual chance
 RESEATS = 2  # of each end of a phase, in a sweep
+RIVALS = 12  # candidates for one time, among which every two may trade
 JUMPS_EACH = 6  # in a sweep, for each variable, however many rules speak of it
 
 Mark = tuple[int, int, float, float]  # a difference, a centre and a width; a slab's is negative
@@ -93,6 +94,7 @@ class Planner:
         if jumps:
             yield Move(k.LEAP, repeats=1 + min(8 * rules // size, 2 * rules, 40), least=1)
         yield from filter(None, (self._swap(piece, part) for piece in part.pieces))
+        yield from self._handovers(part)
 
     def _shifts(self, part: Part) -> Iterator[Move]:
         """At first a subtree moves as often as its link matters, so a long chain costs little."""
@@ -119,7 +121,7 @@ class Planner:
             if isinstance(piece, Rule):
                 repeats = len(knot) * (2 if self._tied.isdisjoint(knot) else 4)
                 yield Move(k.JUMP, knot, repeats, least=1)
-            elif isinstance(piece, Factor) and _has_modes(piece):
+            elif isinstance(piece, Factor) and piece.law.has_modes:
                 yield Move(k.JUMP, knot, chance=0.3, least=0.3)
 
     def _swap(self, piece: Piece, part: Part) -> Move | None:
@@ -137,6 +139,15 @@ class Planner:
         start, end = (float(frame.gap(*pair)[2]) for pair in zip(b, a, strict=True))
         # Made in every sweep, swaps that always succeed would only go round in a circle.
         return Move(k.SWAP, ends, chance=0.5, least=0.5, start_lag=start, end_lag=end)
+
+    def _handovers(self, part: Part) -> Iterator[Move]:
+        """Two candidates trade times, so that another decides a time that is tightly known."""
+        sources = self._target.sources
+        for _, among in (sources[v] for v in part.variables if v in sources):
+            free = [(v, lag) for v, lag in dict(among).items() if v and v not in sources][:RIVALS]
+            for (a, first), (b, second) in combinations(free, 2):
+                chance, lag = 1 / len(free), second - first
+                yield Move(k.SWAP, [a, a, b, b], 1, 1, chance, chance, lag, lag)
 
     def _phases_of(self, part: Part) -> list[list[int]]:
         return [phase for variable in part.variables for phase in self._phases.get(variable, ())]
@@ -203,10 +214,6 @@ def marks(target: Target, pieces: Iterable[Piece]) -> list[Mark]:
         found.update((a, b, edge, scale / by) for edge in (edges[0], edges[-1]) for by in (1, 8))
         found.update((a, b, (s + e) / 2, (e - s) / 2) for s, e in pairwise(edges) if e - s > apart)
     return sorted(mark for mark in found if target.sources.keys().isdisjoint(mark[:2]))
-
-
-def _has_modes(factor: Factor) -> bool:
-    return factor.law.is_doubted or factor.law.is_spiked or len(factor.law.knots) > 3
 
 
 def _modes(factor: Factor) -> Iterator[tuple[float, float]]:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from whenabouts.engines.metric.posterior import moves
 from whenabouts.engines.metric.posterior.branching import Test, branches
+from whenabouts.engines.metric.posterior.deadlines import deadlines
 from whenabouts.engines.metric.posterior.factors import Factor, Limit, Rule
-from whenabouts.engines.metric.posterior.kernels import NORMAL, NOWHERE, TABLE, WRONG_WIDTH
+from whenabouts.engines.metric.posterior.kernels import NORMAL, NOWHERE, REPLAN, TABLE, WRONG_WIDTH
 from whenabouts.engines.metric.posterior.laws import Floats
 from whenabouts.engines.metric.posterior.samples import loose_samples
 from whenabouts.engines.metric.posterior.target import Part, Target
@@ -27,7 +28,7 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
 # A variable's arcs, uses, ties, marks and sources run from its own index to the next variable's.
 VARIABLE = _record(
     "arcs uses ties marks sources parent sign nested size first_knot last_knot",
-    "stiffness mean place width spread stride sharpness travelled",
+    "stiffness mean place width spread stride sharpness travelled deadline due",
 )
 ARC = _record("other", "low high")
 TERM = _record("index", "coefficient")
@@ -89,10 +90,14 @@ def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
     own = variables[:-1]
     own["parent"], own["width"], own["place"] = target.parents, target.widths, moves.places(target)
     own["stride"] = target.widths
+    # In a plan, what follows a time moves with it, so only its own link holds it back.
+    planned = {v: due for part in parts for v, due in deadlines(target, part).items()}
+    own["deadline"][list(planned)] = list(planned.values())
     lists: dict[str, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for a, b, low, high in [*(p for p in pieces if isinstance(p, Limit)), *moves.floors(target)]:
         lists["arcs"][a].append((b, low, high))
-        lists["arcs"][b].append((a, -high, -low))
+        if b not in planned:
+            lists["arcs"][b].append((a, -high, -low))
     for a, b, low, high in moves.ties(target):
         lists["ties"][a].append((b, low, high))
         lists["ties"][b].append((a, -high, -low))
@@ -105,7 +110,8 @@ def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
     rules = [piece for piece in pieces if isinstance(piece, Rule)]
     for index, factor in enumerate(factors):
         for variable, coefficient in factor.terms:
-            lists["uses"][variable].append((index, coefficient))
+            if variable not in planned or variable == max(factor.variables):
+                lists["uses"][variable].append((index, coefficient))
     for index, rule in enumerate(rules, len(factors)):
         for variable in rule.variables:
             lists["uses"][variable].append((index, 0.0))
@@ -114,7 +120,7 @@ def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
     order = np.array([variable for part in parts for variable in part.variables], np.int64)
     nested, own["nested"], own["size"] = moves.nesting(target.parents)
     samples = {v: curve for part in parts for v, curve in loose_samples(target, part).items()}
-    table, schedule, grouped = _schedule(target, parts, nested, own, samples)
+    table, schedule, grouped = _schedule(target, parts, nested, own, samples, planned)
     laws, terms, knots = _laws(factors)
     sizes = np.array([len(curve.knots) for curve in samples.values()], np.int64)
     ends = len(knots) + np.cumsum(sizes)
@@ -172,7 +178,12 @@ def _rules(rules: Sequence[Rule]) -> tuple[Numbers, Table, Floats]:
 
 
 def _schedule(
-    target: Target, parts: Sequence[Part], nested: Numbers, own: Table, samples: Container[int]
+    target: Target,
+    parts: Sequence[Part],
+    nested: Numbers,
+    own: Table,
+    samples: Container[int],
+    planned: Container[int],
 ) -> tuple[Table, Table, Numbers]:
     """Subtrees are runs of `nested`, so that a long chain's take no room of their own."""
     runs = [(first, first + size) for first, size in own[["nested", "size"]].tolist()]
@@ -181,7 +192,10 @@ def _schedule(
     made: list[tuple[float, ...]] = []
     for part in parts:
         before = len(made)
-        for kind, members, *settings in planner.moves(part):
+        replan = moves.Move(REPLAN, part.variables, len(part.variables), least=1)
+        for kind, members, *settings in (
+            [replan] if part.variables[0] in planned else planner.moves(part)
+        ):
             if isinstance(members, int):
                 run = runs[members]
             else:

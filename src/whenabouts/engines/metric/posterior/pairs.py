@@ -8,14 +8,19 @@ from numpy.typing import NDArray
 
 from whenabouts.answers.relations import RelationTable
 from whenabouts.engines.bounds.pairs import possible_relations
+from whenabouts.engines.bounds.plans import as_plan
 from whenabouts.engines.metric.posterior.averages import Averages
 from whenabouts.engines.metric.posterior.frame import Frame
 from whenabouts.engines.metric.posterior.laws import Floats
 from whenabouts.model.relations import ENDPOINT_PAIRS, NAMES, endpoint_signs
 
-SEARCHED_THINGS = 40  # past this, alternatives are not used to rule relations out
+UNPROVED = (
+    "The alternatives are too many to search for every pair, so a relation that was never drawn, "
+    "and is given 0.000001, may be impossible."
+)
 _BITS = 1 << np.arange(len(NAMES), dtype=np.uint16)
 _TIES = np.array([signs.count(0) for signs in endpoint_signs(False, False).values()], np.uint8)
+_BY_TIES = [(ties == _TIES) @ _BITS for ties in range(3)]
 
 
 class PairTally:
@@ -23,16 +28,14 @@ class PairTally:
         self._frame, network = frame, frame.network
         self._spans = np.array(list(network.spans.values()), np.int64).reshape(-1, 2)
         first, second = np.triu_indices(len(self._spans), 1)
-        self._possible = _possible(frame)
-        allowed = self._possible[:, None] & _BITS > 0
-        # Endpoints coincide no more than they must, unless the draws show otherwise.
-        ties = np.where(allowed, _TIES, 9)
-        self._likely = (ties == ties.min(axis=1, keepdims=True)) @ _BITS
+        self._possible = possible_relations(
+            frame.settled.bounds, network.spans.values(), network.definitions
+        )
         groups = np.array(frame.groups.of)[self._spans]
         group = np.where(groups[:, 0] == groups[:, 1], groups[:, 0], -1 - np.arange(len(groups)))
-        self._unbounded = (group[first] != group[second]) & (allowed.sum(axis=1) > 1)
-        several = np.bitwise_count(self._possible if frame.tolerance else self._likely) > 1
-        self.open = np.flatnonzero(several & ~self._unbounded)
+        self._apart = group[first] != group[second]
+        likely = self._possible if frame.tolerance else _fewest_ties(self._possible)
+        self.open = np.flatnonzero((np.bitwise_count(likely) > 1) & ~self._apart)
         self._first, self._second = first[self.open], second[self.open]
         self.shares = Averages(by_chain=False)
         self._places = _places(frame) if len(self.open) else np.zeros(0)
@@ -58,23 +61,40 @@ class PairTally:
                 shares[rows[:, None], found] = counts / x.shape[2]
         self.shares.add(shares, x.shape[2])
 
-    def table(self) -> RelationTable:
-        p, likely = np.zeros((len(self._possible), len(NAMES))), self._likely.copy()
+    def table(self) -> tuple[RelationTable, tuple[str, ...]]:
+        """The table, and notes."""
+        p, possible = np.zeros((len(self._possible), len(NAMES))), self._possible
         if len(self.open):
             p[self.open] = self.shares.mean
-            likely |= (p > 0) @ _BITS & self._possible
-        table = RelationTable.estimated(tuple(self._frame.network.spans), p, likely)
-        table.p[self._unbounded] = np.nan
-        return table
+        drawn = (p > 0) @ _BITS & possible
+        is_proved = self._rule_out(drawn.copy())
+        names = tuple(self._frame.network.spans)
+        table = RelationTable.estimated(names, p, drawn | _fewest_ties(possible))
+        table.p[self._apart & (np.bitwise_count(possible) > 1)] = np.nan
+        return table, () if is_proved else (UNPROVED,)
+
+    def _rule_out(self, seen: NDArray[np.uint16]) -> bool:
+        """Drop what alternatives forbid, as far as it would show. False if some may be left."""
+        settled, possible = self._frame.settled, self._possible
+        if not settled.choices and not settled.network.definitions:
+            return True
+        if (plan := as_plan(settled.network)) and plan.is_ordinary:
+            return True
+        from whenabouts.engines.metric.posterior.undrawn import Undrawn
+
+        def doubtful(pair: int) -> int:
+            if self._apart[pair]:  # it matters only whether one relation is certain
+                return int(possible[pair] & ~seen[pair]) * (int(seen[pair]).bit_count() < 2)
+            return int(_fewest_ties(possible[pair]) & ~seen[pair])
+
+        seen |= np.where(np.bitwise_count(possible) == 1, possible, 0)
+        return Undrawn(settled).rule_out(possible, seen, doubtful)
 
 
-def _possible(frame: Frame) -> NDArray[np.uint16]:
-    network, settled = frame.network, frame.settled
-    if network.choices and len(network.spans) <= SEARCHED_THINGS:
-        from whenabouts.engines.search.solver import Search
-
-        return Search(network, settled.options).possible_relations(network.spans.values())
-    return possible_relations(settled.bounds, network.spans.values())
+def _fewest_ties(masks: Any) -> Any:
+    """Endpoints coincide no more than they must, unless the draws show otherwise."""
+    none, one, two = (masks & level for level in _BY_TIES)
+    return none | one * (none == 0) | two * (none | one == 0)
 
 
 def _places(frame: Frame) -> NDArray[Any]:

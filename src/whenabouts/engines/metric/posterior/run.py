@@ -57,7 +57,8 @@ def run(
             return found
         if sampler.chains and store.stride == 1:
             sampler.chains.adjust_thinning(effective / found.x[0].size)
-        due = store.batches + math.ceil(store.batches * np.clip(short - 1, 0.15, 1))
+        growth = np.clip(short - 1, 0.15, 3 if effective > 10 * FEWEST_EFFECTIVE else 1)
+        due = store.batches + math.ceil(store.batches * growth)
 
 
 def _judged(
@@ -89,7 +90,9 @@ class _Store:
         self.batches, self.drawn = self.batches + 1, self.drawn + batch[0].size
         self._kept.append(np.ascontiguousarray(batch[:, :, :: self.stride]))
         if sum(kept.size for kept in self._kept) > max(MOST_VALUES, 2 * batch.size):
-            self._kept, self.stride = [self.joined()[:, :, ::2].copy()], 2 * self.stride
+            self.stride *= 2
+            for place, kept in enumerate(self._kept):  # one at a time, to spare memory
+                self._kept[place] = kept[:, :, ::2].copy()
 
     def joined(self) -> Floats:
         if len(self._kept) > 1:

@@ -21,7 +21,7 @@ from whenabouts.errors import Undecided
 from whenabouts.model.network import Gap, Query
 
 MOST_POINTS = 100_000
-NAMED = 8  # of the times that did not mix
+NAMED = 8  # times, in a note
 
 
 def solve_posterior(settled: Settled) -> Solution:
@@ -47,14 +47,15 @@ def solve_posterior(settled: Settled) -> Solution:
     found = None
     if chances or (pairs and len(pairs.open)) or quantities.need_draws or options.draws:
         found = run(sampler, list(quantities.watched), chances, pairs)
-    notes = quantities.complaints(found) if found else ()
+    complaints = quantities.complaints(found) if found else ()
     named = quantities.named.items() if options.times else ()
+    relations, hedges = pairs.table() if pairs else (None, ())
     return Solution(
         network.model,
-        "undecided" if notes else "consistent",
+        "undecided" if complaints else "consistent",
         times={name: quantities.summary(gap, found) for name, gap in named},
         critical={task: chance.p or 0.0 for task, chance in critical.items()},
-        relations=pairs.table() if pairs else None,
+        relations=relations,
         doubted=doubts.results() if doubts else (),
         answers=tuple(
             _answer(query, chance, quantities, found)
@@ -63,7 +64,7 @@ def solve_posterior(settled: Settled) -> Solution:
         draws=_draws(frame, found) if found else None,
         error=found.error if found else 0.0,
         method=_method(sampler, found),
-        notes=notes,
+        notes=complaints + quantities.cautions() + hedges,
     )
 
 
@@ -85,6 +86,7 @@ class _Quantities:
         gaps += [*(gap[:2] for gap in asked), *chances.gaps]
         self.watched = {pair: gap for gap in reversed(gaps) if (pair := self._variables(*gap))}
         self._places = {pair: place for place, pair in enumerate(self.watched)}
+        self._rough: dict[tuple[int, int], None] = {}
 
     def summary(self, gap: Gap, found: Run | None) -> Summary:
         frame = self._frame
@@ -97,18 +99,29 @@ class _Quantities:
             return summaries.of_curve(frame, gap, curve)
         assert found is not None
         effective = found.mixing.effective[self._places[max(a, b), min(a, b)]]
-        return summaries.of_draws(frame, gap, found.x[a] - found.x[b], float(effective))
+        draws, known = found.x[a] - found.x[b], self._paths.moments(a, b)
+        summary = summaries.of_draws(frame, gap, draws, float(effective), known)
+        if summary.mean is not None and not known and summaries.rests_on_few(draws):
+            self._rough[gap[:2]] = None
+        return summary
+
+    def cautions(self) -> tuple[str, ...]:
+        """About the summaries that have been made."""
+        if not self._rough:
+            return ()
+        return (
+            f"The tails of {self._listed(list(self._rough))} are so heavy that a mean or deviation "
+            "from draws is rough, and likely to fall short. Use the median and the 95% range.",
+        )
 
     def complaints(self, found: Run) -> tuple[str, ...]:
         """Why the run is not to be trusted, if it is not."""
-        names, options = self._frame.network.point_names, self._frame.settled.options
+        options = self._frame.settled.options
         if found.unmixed:
             gaps, r_hat = list(self.watched.values()), found.mixing.r_hat.max()
-            worst = [gaps[place] for place in found.unmixed[:NAMED]]
-            listed = ", ".join(" − ".join(names[p] for p in gap if p) for gap in worst)
-            more = f" and {extra:,} more" if (extra := len(found.unmixed) - NAMED) > 0 else ""
+            listed = self._listed([gaps[place] for place in found.unmixed])
             return (
-                f"The chains did not mix for {listed}{more} (R-hat {r_hat:.3g}), "
+                f"The chains did not mix for {listed} (R-hat {r_hat:.3g}), "
                 "so the figures are not to be trusted. Allow more time with --timeout.",
             )
         if found.error > options.error:
@@ -117,6 +130,11 @@ class _Quantities:
                 "for. Accept it with --error, or allow more time with --timeout.",
             )
         return ()
+
+    def _listed(self, gaps: list[tuple[int, int]]) -> str:
+        names = self._frame.network.point_names
+        listed = ", ".join(" − ".join(names[p] for p in gap if p) for gap in gaps[:NAMED])
+        return listed + (f" and {len(gaps) - NAMED:,} more" if gaps[NAMED:] else "")
 
     def _variables(self, a: int, b: int) -> tuple[int, int] | None:
         """The greater first; None if the difference is fixed or unbounded."""

@@ -13,6 +13,8 @@ from whenabouts.model.axis import Position
 from whenabouts.model.network import Gap
 
 LEVEL = 0.95
+FEW_DRAWS = 300  # a variance that rests on so many gives a deviation to 3%
+HEAVY = 50  # a kurtosis
 DRAWS_TO_A_CELL = 80  # effective ones, so that chance alone never halves a cell's density
 DIP_IN_DRAWS, DIP_IN_CURVE = 1.8, 1.001  # how much thinner a stretch must be to part two ranges
 
@@ -38,18 +40,28 @@ def of_curve(frame: Frame, gap: Gap, curve: Curve, error: float = 0.0) -> Summar
         placed(low),
         placed(high),
         is_time=gap.is_time,
-        error=error * (sd if moments == 2 else (high - low) / 4),
+        error=error * (sd if moments else (high - low) / 4),
         ranges=tuple((placed(s), placed(e)) for s, e in ranges) if len(ranges) > 1 else (),
     )
 
 
-def of_draws(frame: Frame, gap: Gap, draws: Floats, effective: float) -> Summary:
+def of_draws(
+    frame: Frame, gap: Gap, draws: Floats, effective: float, known: tuple[float, float] | None
+) -> Summary:
+    """`known` is the exact mean and variance, if there are such."""
     values = np.sort(draws, axis=None)
     cells = 40 * int(np.clip(effective / DRAWS_TO_A_CELL // 40, 1, 12))  # so a knot is at 2.5%
     below = np.linspace(0, 1, cells + 1)
     knots = values[np.rint(below * (len(values) - 1)).astype(int)]
-    curve = Curve(knots, below, float(values.mean()), float(values.var()))
+    curve = Curve(knots, below, *(known or (float(values.mean()), float(values.var()))))
     return of_curve(frame, gap, curve, effective**-0.5)
+
+
+def rests_on_few(draws: Floats) -> bool:
+    """Whether a few far draws make up so much of the variance that more must lie unseen."""
+    squares = (draws - draws.mean()).ravel() ** 2
+    shares = squares / (squares.sum() or 1)
+    return bool(np.sum(shares**2) > max(1 / FEW_DRAWS, HEAVY / len(shares)))
 
 
 def densest(curve: Curve, dip: float, level: float = LEVEL) -> list[tuple[float, float]]:

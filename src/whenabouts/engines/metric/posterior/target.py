@@ -5,7 +5,13 @@ import statistics
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from whenabouts.engines.metric.posterior.factors import Piece, factors_of, limits_of, rules_of
+from whenabouts.engines.metric.posterior.factors import (
+    Factor,
+    Piece,
+    factors_of,
+    limits_of,
+    rules_of,
+)
 from whenabouts.engines.metric.posterior.frame import Frame
 from whenabouts.engines.order.components import strong_components
 
@@ -30,6 +36,12 @@ class Target:
         self.widths = [w if 0 < w < math.inf else usual for w in frame.widths + errors]
         self.size = len(self.parents)
         self.parts = self._split([*limits_of(frame), *factors_of(frame), *rules_of(frame)])
+
+    def is_on_link(self, piece: Piece) -> bool:
+        """Whether it speaks only of the difference between a free variable and its parent."""
+        *others, last = sorted(piece.variables)
+        plain = not isinstance(piece, Factor) or piece.is_difference
+        return plain and others == [self.parents[last]] and last not in self.sources
 
     def _split(self, pieces: list[Piece]) -> list[Part]:
         moving = [sorted(piece.variables - {0}) for piece in pieces]

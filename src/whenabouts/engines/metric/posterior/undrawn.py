@@ -1,0 +1,58 @@
+"""Whether relations that were never drawn are possible, where only a search can tell."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.engines.bounds.distances import Bounds
+from whenabouts.engines.bounds.pairs import possible_relations
+from whenabouts.engines.metric.settled import Settled
+from whenabouts.engines.search.effort import NO_LIMIT, Effort
+from whenabouts.engines.search.solver import Search
+from whenabouts.errors import Undecided
+from whenabouts.model.formulas import Formula, bounds_in
+from whenabouts.model.lowering.relations import relation_formula
+
+Masks = NDArray[np.uint16]
+
+FEW_THINGS = 40  # for which the search takes whatever it needs
+EFFORT = 600_000  # a question costs the number of points, and a schedule a tenth of its square
+DEAD_ENDS = 20_000
+
+
+class Undrawn(Search):
+    def __init__(self, settled: Settled) -> None:
+        super().__init__(settled.network, settled.options)
+        self._spans = list(settled.network.spans.values())
+        is_small = len(self._spans) <= FEW_THINGS
+        self._effort = Effort(settled.options, math.inf if is_small else EFFORT)
+        self._dead_ends = NO_LIMIT if is_small else DEAD_ENDS
+        self._named = {p for f in settled.choices for bound in bounds_in(f) for p in bound[:2]}
+
+    def rule_out(self, possible: Masks, seen: Masks, doubtful: Callable[[int], int]) -> bool:
+        """Move each pair's doubtful relations into `seen` or out of `possible`, or return false."""
+        spans, size = self._spans, self.network.size
+        first, second = np.triu_indices(len(spans), 1)
+        # The pairs that an alternative names are the likeliest to lose a relation.
+        is_named = np.array([not self._named.isdisjoint(span) for span in spans], int)
+        turns = np.argsort(-is_named[first] - is_named[second], kind="stable")
+        for pair in turns[(possible != seen)[turns]].tolist():
+            while mask := doubtful(pair):
+                formula = relation_formula(spans[first[pair]], mask, spans[second[pair]])
+                try:
+                    times = self._allows_readily(formula) and self.witness(formula)
+                except Undecided:
+                    return False
+                if times:
+                    self._effort.left -= size * size / 10
+                    seen |= possible_relations(Bounds(size, self.branch(times)), spans)
+                else:
+                    possible[pair] &= ~np.uint16(mask)
+        return True
+
+    def _allows_readily(self, formula: Formula) -> bool:
+        self._effort.spend(self.network.size)
+        with self._prover.supposing(formula):
+            return self._prover.allows(dead_ends=self._dead_ends)
