@@ -153,3 +153,13 @@ def test_the_boundary_between_two_phases(posterior, chains_only):
     mean = np.average(boundary, weights=weight)
     assert found.mean == pytest.approx(mean, abs=4 * found.error)
     assert found.sd**2 == pytest.approx(np.average((boundary - mean) ** 2, weights=weight), rel=0.1)
+
+
+def test_heavy_tails_of_different_weights_in_one_chain(posterior, chains_only):
+    laws = [(0, 1, 3), (1, 2, 3), (4, 1, 7), (2, 3, 1)]
+    found = posterior("\n".join(f"x ~ student{law}" for law in laws)).times["x"]
+    grid = np.linspace(-30, 30, 6001)
+    weight = np.prod([stats.t.pdf(grid, df, centre, scale) for centre, scale, df in laws], axis=0)
+    mean = np.average(grid, weights=weight)
+    assert found.mean == pytest.approx(mean, abs=4 * found.error)
+    assert found.sd**2 == pytest.approx(np.average((grid - mean) ** 2, weights=weight), rel=0.06)

@@ -31,6 +31,9 @@ def random_plan(rng, unruly):
         lines.append(
             f"t{n}.start " + (lag if n < 5 and rng.random() < 0.3 else f"= {word}({a}, {b})")
         )
+    network = lower(whenabouts.parse("\n".join(lines)))
+    if not unruly and rng.random() < 0.5:
+        lines.append(f"t5.end <= {as_plan(network).times[network.spans['t5'][1]].earliest + 2}")
     return lower(whenabouts.parse("\n".join(lines)))
 
 

@@ -63,7 +63,7 @@ def as_plan(network: Network) -> Plan | None:
         return None
     times = replace(bounds.times, back=narrowed(back, far), ahead=narrowed(ahead, far))
     witness = Schedule.of(narrowed(chosen, far), graph, bounds.scale)
-    is_ordinary = only_latest and not capped and _runs_forward(network, dict(steps), links)
+    is_ordinary = only_latest and _runs_forward(network, dict(steps), links)
     return Plan(times, witness, links, is_ordinary)
 
 

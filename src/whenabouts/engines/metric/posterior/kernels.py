@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 NORMAL, STUDENT, LOGNORMAL, GAMMA, WEIBULL, BETA, POWER, TABLE = range(8)
 # A part's moves come in this order.
 SHIFT, REPLAN, STRETCH, BLOCK, WARP, JUMP, WALK, LEAP, SWAP, RESEAT = range(10)
+ROAMS = 4  # steps of a phase's end before its samples are drawn afresh
 WRONG_WIDTH = 10.0  # how much wider a wrong measurement is
 NOWHERE = -1e9  # the log density where there is none: finite, so that a chain can walk out
 TINY = 1e-300
@@ -79,9 +80,11 @@ def _interpolated(knots: Any, law: Any, z: float) -> float:
 
 
 @step
-def _density(knots: Any, law: Any, value: float) -> tuple[float, float]:
-    """A log and a factor. Logs are dear, so the factors of many laws can share one."""
+def _density(knots: Any, law: Any, value: float) -> tuple[float, float, float]:
+    """A log, and a factor with its power. Logs are dear, so factors of one power share one."""
     z = (value - law.location) / law.scale
+    if law.family == STUDENT and law.floor + law.stray == 0 and abs(z) < 1e20:
+        return law.constant, 1 + z * z / law.first, -0.5 * (law.first + 1)
     height = 0.0
     if law.low <= z <= law.high:
         if law.family == TABLE:
@@ -89,15 +92,15 @@ def _density(knots: Any, law: Any, value: float) -> tuple[float, float]:
         else:
             log = law.constant + log_shape(law.family, law.first, law.second, z)
             if law.floor + law.stray == 0:
-                return log, 1.0
+                return log, 1.0, 1.0
             height = math.exp(log) if log > -700 else 0.0
     if law.stray:
         height += wrong_density(law.floor, law.stray, law.width, value - law.centre)
     else:
         height += law.floor
     if 1e-50 < height < 1e50:
-        return 0.0, height
-    return math.log(height) if height > 0 else NOWHERE, 1.0
+        return 0.0, height, 1.0
+    return math.log(height) if height > 0 else NOWHERE, 1.0, 1.0
 
 
 @step
@@ -168,18 +171,21 @@ def _truncated_normal(rng: Generator, low: float, high: float) -> float:
 
 @step
 def _log_along(p: Packed, s: Scratch, x: Floats, touched: int, by: float) -> float:
-    total, product = 0.0, 1.0
+    total, product, power = 0.0, 1.0, 1.0
     for place in range(touched):
         factor = s.touched[place]
         if factor < len(p.laws):
-            log, height = _density(p.knots, p.laws[factor], s.values[place] + by * s.slopes[factor])
-            total, product = total + log, product * height
-            if not 1e-200 < product < 1e200:
-                total, product = total + math.log(product), 1.0
+            value = s.values[place] + by * s.slopes[factor]
+            log, base, exponent = _density(p.knots, p.laws[factor], value)
+            total += log
+            if base != 1 and product != 1 and (exponent != power or not 1e-200 < product < 1e200):
+                total, product = total + power * math.log(product), 1.0
+            if base != 1:
+                product, power = product * base, exponent
         else:
             total += _log_rule(p, factor - len(p.laws), x, s.direction, by)
     s.work[0] += 1 + 2 * touched
-    return total if product == 1 else total + math.log(product)
+    return total if product == 1 else total + power * math.log(product)
 
 
 @step
@@ -318,15 +324,17 @@ def _sort(p: Packed, x: Floats, ranked: Any) -> None:
 
 
 @step
-def _log_around(p: Packed, s: Scratch, x: Floats, count: int) -> float:
-    """The log of every factor that involves a member."""
+def _log_around(p: Packed, s: Scratch, x: Floats, count: int, seated: bool) -> float:
+    """The log of every factor that involves a member. Loose samples count only if `seated`."""
     total = 0.0
     for place in range(count):
         member = s.members[place]
         own = p.variables[member]
         total -= 0.5 * own.stiffness * (x[member] - own.mean) ** 2
         for at in range(own.arcs, p.variables[member + 1].arcs):
-            if not p.arcs[at].low <= x[member] - x[p.arcs[at].other] <= p.arcs[at].high:
+            arc = p.arcs[at]
+            is_met = arc.low <= x[member] - x[arc.other] <= arc.high
+            if not is_met and (seated or not p.variables[arc.other].last_knot):
                 return -np.inf
     touched = _touch(p, s, count)
     for place in range(touched):
@@ -390,7 +398,7 @@ def _judge(p: Packed, s: Scratch, x: Floats, rng: Generator, count: int, log_odd
     log = log_odds
     for sign in (1, -1):
         if log > -np.inf:
-            log += sign * _log_around(p, s, s.proposal if sign > 0 else x, count)
+            log += sign * _log_around(p, s, s.proposal if sign > 0 else x, count, True)
     taken = log + rng.standard_exponential() > 0
     for place in range(count):
         member = s.members[place]
@@ -488,16 +496,53 @@ def _seats(p: Packed, x: Floats, sample: int) -> tuple[float, float]:
     for at in range(own.arcs, p.variables[sample + 1].arcs):
         arc = p.arcs[at]
         low, high = max(low, x[arc.other] + arc.low), min(high, x[arc.other] + arc.high)
-    below = _across(p, own, 0, low)[0]
-    return below, _across(p, own, 0, high)[0] - below
+    if low != own.low:  # one end moves at a time, so the other's search can be spared
+        own.low, own.below_low = low, _across(p, own, 0, low)[0]
+    if high != own.high:
+        own.high, own.below_high = high, _across(p, own, 0, high)[0]
+    return own.below_low, own.below_high - own.below_low
+
+
+@step
+def _log_room(p: Packed, s: Scratch, x: Floats, group: Any) -> float:
+    """About the log density of a phase's end, with its samples integrated out."""
+    total, product = 0.0, 1.0
+    for sample in group[1:]:
+        product *= max(_seats(p, x, sample)[1], SLIVER)
+        if product < 1e-200:
+            total, product = total + math.log(product), 1.0
+    s.work[0] += 4 * len(group)
+    return total + math.log(product)
+
+
+@step
+def _roam(p: Packed, s: Scratch, rng: Generator, group: Any) -> float:
+    """Walk the proposal's end of a phase as if it had no samples in its way, which is cheap.
+
+    Returns the log of the odds of walking back against those of walking there.
+    """
+    y, end = s.proposal, group[0]
+    first = level = 0.0
+    for turn in range(ROAMS + 1):
+        before = y[end]
+        y[end] += p.variables[end].stride * math.tan(math.pi * rng.random()) if turn else 0.0
+        log = _log_around(p, s, y, 1, False)
+        if log > -np.inf:
+            log += _log_room(p, s, y, group)
+        if turn == 0:
+            first = level = log
+        elif log + rng.standard_exponential() > level:
+            level = log
+        else:
+            y[end] = before
+    return first - level
 
 
 @step
 def _reseat(p: Packed, s: Scratch, x: Floats, rng: Generator, group: Any) -> tuple[int, float]:
     """Move the end of a phase, and draw its samples afresh from their own curves."""
-    y, log_odds, end = s.proposal, 0.0, group[0]
-    y[end] += p.variables[end].stride * math.tan(math.pi * rng.random())
-    s.members[0] = end
+    s.members[0] = group[0]
+    y, log_odds = s.proposal, _roam(p, s, rng, group)
     for count in range(1, len(group)):
         sample = s.members[count] = group[count]
         below, room = _seats(p, y, sample)

@@ -16,7 +16,7 @@ from whenabouts.model.formulas import bounds_in
 from whenabouts.model.network import Gap
 
 MOSTLY, SELDOM = 0.5, 0.15  # a share of a part's variables, and of a move's usual chance
-RESEATS = 2  # of each end of a phase, in a sweep
+RESEATS = 1  # of each end of a phase, in a sweep
 RIVALS = 12  # candidates for one time, among which every two may trade
 JUMPS_EACH = 6  # in a sweep, for each variable, however many rules speak of it
 

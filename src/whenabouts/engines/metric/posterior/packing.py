@@ -28,7 +28,8 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
 # A variable's arcs, uses, ties, marks and sources run from its own index to the next variable's.
 VARIABLE = _record(
     "arcs uses ties marks sources parent sign nested size first_knot last_knot",
-    "stiffness mean place width spread stride sharpness travelled deadline due",
+    "stiffness mean place width spread stride sharpness travelled deadline due "
+    "low high below_low below_high",
 )
 ARC = _record("other", "low high")
 TERM = _record("index", "coefficient")
@@ -89,7 +90,7 @@ def pack(target: Target, parts: Sequence[Part], homes: Floats) -> Packed:
     variables = np.zeros(target.size + 1, VARIABLE)
     own = variables[:-1]
     own["parent"], own["width"], own["place"] = target.parents, target.widths, moves.places(target)
-    own["stride"] = target.widths
+    own["stride"], own["low"], own["high"] = target.widths, np.nan, np.nan
     # In a plan, what follows a time moves with it, so only its own link holds it back.
     planned = {v: due for part in parts for v, due in deadlines(target, part).items()}
     own["deadline"][list(planned)] = list(planned.values())

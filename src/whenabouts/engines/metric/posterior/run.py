@@ -15,9 +15,7 @@ from whenabouts.errors import Undecided
 
 R_HAT = 1.01
 FEWEST_EFFECTIVE = 400
-PATIENCE = (
-    3 * SECOND
-)  # after this, means are asked for ever less precision; probabilities never are
+PATIENCE = 3 * SECOND  # after this means are asked for ever less precision, but never probabilities
 MOST_WORK = 150 * SECOND  # with no timeout
 MOST_VALUES = 30_000_000  # kept; more are thinned
 
@@ -44,21 +42,24 @@ def run(
                 if pairs:
                     pairs.add(batch)
                 chances.add(batch)
-                store.add(batch)
+                store.add(batch, due)
         except Undecided:
             if not store.batches:
                 raise
             most_work = 0
         found = _judged(sampler, store, watched, chances, pairs)
         effective = found.mixing.effective.min(initial=found.x[0].size)
-        wanted = 0.24 / options.error**2 / max(1, sampler.work / PATIENCE) ** 2
-        short = max((found.error / options.error) ** 2, wanted / effective / store.stride)
+        for_means = 0.24 / options.error**2 / effective / store.stride
+        for_means = min(for_means, math.cbrt(for_means * (PATIENCE / max(sampler.work, 1)) ** 2))
+        short = max((found.error / options.error) ** 2, for_means)  # times the work done so far
         if (short <= 1 and not found.unmixed) or sampler.work >= most_work:
             return found
+        # The worst of many early errors is too high, so a slow run goes half way and looks again.
+        is_quick = sampler.work < SECOND / 2 and effective > 10 * FEWEST_EFFECTIVE
+        growth = np.clip(short - 1, 0.15, 3) if is_quick else np.clip((short - 1) / 2, 0.15, 1)
+        due = store.batches + math.ceil(store.batches * growth)
         if sampler.chains and store.stride == 1:
             sampler.chains.adjust_thinning(effective / found.x[0].size)
-        growth = np.clip(short - 1, 0.15, 3 if effective > 10 * FEWEST_EFFECTIVE else 1)
-        due = store.batches + math.ceil(store.batches * growth)
 
 
 def _judged(
@@ -68,7 +69,7 @@ def _judged(
     chances: Chances,
     pairs: PairTally | None,
 ) -> Run:
-    x, independent = store.joined(), sampler.chains is None
+    x, independent = store.kept, sampler.chains is None
     error = chances.update(independent)
     if pairs and len(pairs.open):
         error = max(error, float(pairs.shares.error(independent).max()))
@@ -82,19 +83,29 @@ def _judged(
 
 
 class _Store:
+    """Room is made for all the batches that are due at once, as fresh memory is slow to come by."""
+
     def __init__(self) -> None:
-        self._kept: list[Floats] = []
-        self.stride, self.batches, self.drawn = 1, 0, 0
+        self._room = np.zeros((0, 0, 0))
+        self.stride, self.batches, self.drawn, self._used = 1, 0, 0, 0
 
-    def add(self, batch: Floats) -> None:
-        self.batches, self.drawn = self.batches + 1, self.drawn + batch[0].size
-        self._kept.append(np.ascontiguousarray(batch[:, :, :: self.stride]))
-        if sum(kept.size for kept in self._kept) > max(MOST_VALUES, 2 * batch.size):
-            self.stride *= 2
-            for place, kept in enumerate(self._kept):  # one at a time, to spare memory
-                self._kept[place] = kept[:, :, ::2].copy()
+    @property
+    def kept(self) -> Floats:
+        return self._room[:, :, : self._used]
 
-    def joined(self) -> Floats:
-        if len(self._kept) > 1:
-            self._kept = [np.concatenate(self._kept, axis=2)]
-        return self._kept[0]
+    def add(self, batch: Floats, due: int) -> None:
+        rows, chains, length = batch.shape
+        most = max(MOST_VALUES // (rows * chains), 2 * length)
+        if self._used + math.ceil(length / self.stride) > most:
+            for row in self.kept:
+                row[:, : (self._used + 1) // 2] = row[:, ::2]
+            self.stride, self._used = 2 * self.stride, (self._used + 1) // 2
+        fresh = batch[:, :, :: self.stride]
+        if (end := self._used + fresh.shape[2]) > self._room.shape[2]:
+            wanted = self._used + fresh.shape[2] * (due - self.batches)
+            room = np.empty((rows, chains, min(wanted, most)))
+            if self._used:
+                room[:, :, : self._used] = self.kept
+            self._room = room
+        self._room[:, :, self._used : end] = fresh
+        self._used, self.batches, self.drawn = end, self.batches + 1, self.drawn + batch[0].size

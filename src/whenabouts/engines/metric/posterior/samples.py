@@ -18,6 +18,7 @@ def loose_samples(target: Target, part: Part) -> dict[int, Curve]:
     ends = {frame.variable[point] for phase in frame.groups.phases for point in phase.span}
     samples = {frame.variable[point] for phase in frame.groups.phases for point in phase.points}
     samples = samples.intersection(part.variables) - ends - target.sources.keys()
+    samples -= {candidate for _, among in target.sources.values() for candidate, _ in among}
     own: dict[int, list[Piece]] = defaultdict(list)
     for piece in part.pieces if samples else ():
         moving = piece.variables - {0}
