@@ -9,6 +9,7 @@ from twins.weighted import chance, distribution, relation_table
 from whenabouts.engines.options import Options
 from whenabouts.engines.solve import solve
 from whenabouts.engines.timelines import routing
+from whenabouts.engines.timelines import solve as solving
 from whenabouts.engines.timelines.strings.timeline import Timeline
 from whenabouts.model.priors import BirthDeath
 from whenabouts.model.relations import NAMES
@@ -75,6 +76,12 @@ def test_sampled(model, sampled):
 def test_tempered(model, sampled, monkeypatch):
     monkeypatch.setattr(routing, "cases_of", lambda *_: [])
     assert_close(model)
+
+
+@pytest.mark.parametrize("model", [m for m in MODELS if random_network(*m).choices], ids=str)
+def test_implied_orderings_change_no_answer(model, monkeypatch):
+    monkeypatch.setattr(solving, "TANGLED", 1)
+    test_exact(model)
 
 
 def test_what_tempering_never_sees_is_undecided(sampled, monkeypatch):

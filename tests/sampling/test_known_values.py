@@ -153,7 +153,7 @@ def test_the_error_is_that_between_seeds():
     assert np.array_equal(solve(network, Options(seed=0)).relations.p, tables[0])
 
 
-@pytest.mark.parametrize(("patience", "has_figures"), [(1, False), (5e7, True)])
+@pytest.mark.parametrize(("patience", "has_figures"), [(1, False), (1.2e8, True)])
 def test_a_sampler_that_falls_short_says_so(patience, has_figures, monkeypatch):
     monkeypatch.setattr(estimate, "PATIENCE", patience)
     apart = "".join(f"e{i} before or after e{j}\n" for i in range(11) for j in range(i))

@@ -19,8 +19,6 @@ from whenabouts.engines.timelines.skeleton import Skeleton, skeleton_of
 from whenabouts.engines.timelines.weighing import log_of
 from whenabouts.errors import Undecided
 from whenabouts.model.formulas import FALSE, TRUE, AllOf, Bound, Formula, all_of, any_of, negation
-from whenabouts.model.model import Model
-from whenabouts.model.network import GIVEN, Edge, Network
 from whenabouts.model.priors import Chance, Continuous, Grid, Prior
 
 LONG = 6  # nodes in one conjunction, as in four events in order
@@ -65,8 +63,7 @@ def cases_of(skeleton: Skeleton, prior: Prior, options: Options) -> list[Case]:
 
 
 def _weighed(skeleton: Skeleton, forks: list[Fork], prior: Prior, options: Options) -> list[Case]:
-    edges = tuple(Edge(*bound, GIVEN) for bound in skeleton.bounds())
-    bare = Network(Model(), ("",) * skeleton.size, skeleton.spans, {}, edges=edges)
+    bare = skeleton.network()
     counted = Grid(CONTINUUM) if isinstance(prior, Continuous) else prior
     cases, exact = [], True
     for taken in product(*forks):

@@ -18,7 +18,8 @@ from whenabouts.model.formulas import (
     points_in,
     substituted,
 )
-from whenabouts.model.network import Network, Span, Weight
+from whenabouts.model.model import Model
+from whenabouts.model.network import GIVEN, Edge, Network, Span, Weight
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,15 @@ class Skeleton:
 
     def bounds(self) -> list[Bound]:
         return [Bound(a, b, 0, s) for a, arcs in enumerate(self.arcs) for b, s in arcs.items()]
+
+    def owners(self) -> dict[int, Span]:
+        """For each node, a thing that starts or ends there."""
+        return {node: span for span in self.spans.values() for node in span}
+
+    def network(self) -> Network:
+        """The arcs alone, with a point for each node."""
+        edges = tuple(Edge(*bound, GIVEN) for bound in self.bounds())
+        return Network(Model(), ("",) * self.size, self.spans, {}, edges=edges)
 
     def breadth(self) -> int:
         """The size of a large set of nodes among which the arcs set no order."""

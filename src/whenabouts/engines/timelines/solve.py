@@ -22,13 +22,14 @@ from whenabouts.engines.timelines.skeleton import renumbered, skeleton_of
 from whenabouts.engines.timelines.strings.timeline import Timeline
 from whenabouts.engines.timelines.support import Support
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import Bound, Formula, holds
+from whenabouts.model.formulas import Bound, Formula, holds, negation
 from whenabouts.model.network import Doubt, Gap, Network, Query
 from whenabouts.model.priors import Uniform
 from whenabouts.model.quantities import Quantity
 
 Chances = dict[Formula, tuple[Probability, float]]  # each with its standard error
 
+TANGLED = 30  # choices
 NEARLY_ONE = 1 - 2**-53
 NO_NUMBERS = "With no numbers, the model says only in which order things happen. Add a horizon."
 
@@ -52,7 +53,10 @@ def solve_timelines(network: Network, options: Options) -> Solution:
     solution = Solution(network.model, error=0.0, method=method_of(network, 0))
     try:
         if formulas or doubts or pairs is not None:
-            skeleton = skeleton_of(network, weights)
+            # Chains find their way through tangled alternatives sooner with what these imply.
+            is_tangled = pairs is not None and len(network.choices) >= TANGLED
+            edges = (*network.edges, *(support.implied_edges() if is_tangled else ()))
+            skeleton = skeleton_of(replace(network, edges=edges), weights)
             assert skeleton is not None, "the network is consistent"
             node = skeleton.point_ranks(network, range(skeleton.size))
             on_nodes = [renumbered(formula, node) for formula in formulas]
@@ -89,8 +93,9 @@ def _guarded(
     """Only what is certain is 1, and only what is impossible is 0."""
     if isinstance(p, Fraction) or LEAST <= p <= 1 - LEAST:
         return p, error
-    if (settled := support.settles(formula)) is not None:
-        return Fraction(settled), 0.0
+    is_usual = bool(p > 0.5)
+    if not support.allows(negation(formula) if is_usual else formula):
+        return Fraction(is_usual), 0.0
     if error:
         return min(max(p, LEAST), 1 - LEAST), error
     return min(max(p, 1e-300), NEARLY_ONE), error

@@ -4,7 +4,7 @@ A small grid, or a birth or death that is certain, limits how many ticks lie bet
 Continuous time rules out the ties that nothing states.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
@@ -29,7 +29,7 @@ from whenabouts.engines.timelines.ticks import (
 from whenabouts.model.axis import Axis
 from whenabouts.model.formulas import Bound, Formula, negation, substituted
 from whenabouts.model.lowering.relations import relation_formula
-from whenabouts.model.network import Choice, Edge, Network
+from whenabouts.model.network import GIVEN, Choice, Edge, Network
 from whenabouts.model.priors import Continuous
 from whenabouts.model.relations import ENDPOINT_PAIRS, relation_between
 
@@ -76,23 +76,42 @@ class Support:
         """True if the formula is certain, False if it is impossible, and otherwise None."""
         if (settled := self.order.settles(formula)) is not None:
             return settled
-        for value, case in ((False, formula), (True, negation(formula))):
-            supposed = self.network.supposing(substituted(case, self._read))
-            if not verdict.is_consistent(supposed, self._options):
-                return value
-        return None
+        if not self.allows(formula):
+            return False
+        return None if self.allows(negation(formula)) else True
+
+    def allows(self, formula: Formula) -> bool:
+        supposed = self.network.supposing(substituted(formula, self._read))
+        return verdict.is_consistent(supposed, self._options)
 
     @cached_property
     def loose_relations(self) -> NDArray[np.uint16]:
         """Each pair's mask of the relations that the edges alone allow."""
         return possible_relations(self.order, self._stated.spans.values())
 
+    @cached_property
+    def _searched_relations(self) -> NDArray[np.uint16]:
+        """The same, of those that the alternatives allow too."""
+        network = self._stated if self._limits else self.network
+        if not network.choices:
+            return self.loose_relations
+        return _search(network, self._options).possible_relations(network.spans.values())
+
+    def implied_edges(self) -> Iterator[Edge]:
+        """The orderings that follow only from the alternatives taken together."""
+        (a, b), masks = pair_ends(self._stated), self._searched_relations
+        possible = np.zeros((len(ENDPOINT_PAIRS), 3, len(masks)), np.bool_)  # by sign, from −1
+        for bit, pairs, signs in cases(a, b):
+            possible[range(len(signs)), np.add(signs, 1)] |= pairs & (masks & bit > 0)
+        narrowed = masks != self.loose_relations
+        for (i, j), (less, same, more) in zip(ENDPOINT_PAIRS, possible, strict=True):
+            for early, late, reverse in ((a[i], b[j], more), (b[j], a[i], less)):
+                for pair in np.flatnonzero(narrowed & ~reverse):
+                    yield Edge(int(early[pair]), int(late[pair]), 0, not same[pair], GIVEN)
+
     def relations(self, drawn: NDArray[np.float64]) -> NDArray[np.uint16]:
         """Each pair's mask of the relations that it can have, given each one's share of draws."""
-        network = self._stated if self._limits else self.network
-        masks = self.loose_relations
-        if network.choices:
-            masks = _search(network, self._options).possible_relations(network.spans.values())
+        network, masks = self._stated, self._searched_relations
         if self._limits:
             masks = fitting_relations(self.network, masks, self._options)
             return self._proved(masks, _masks_of(drawn > 0)) if network.choices else masks

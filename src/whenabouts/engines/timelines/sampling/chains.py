@@ -33,6 +33,7 @@ class Chains(Lanes):
         super().__init__(lattice, options, narrow=True)
         nodes = sorted(range(lattice.size), key=lattice.part.__getitem__)
         self._nodes, self._arcs = lattice.neighbours(nodes)
+        self._spare = noise.lane_rows(3, np.int32)
         self._parts = _runs(lattice.part[node] for node in nodes)
         self.plant()
         for _ in range(2):
@@ -123,10 +124,10 @@ class BirthDeathChains(Chains):
     def _fill(self, drawn: Slots, rows: Rows, sweeps: Sweeps) -> None:
         self.work += int(self._work @ sweeps) * drawn.shape[1]
         self._runs[:, 2] = sweeps
-        pools = noise.waits_and_shares()
+        pools, work = noise.waits_and_shares(), self._spare
         for draw in range(drawn.shape[1]):
             self.options.check_time()
-            compiled(shifts.drift)(self.slots, self._moves, self._runs, pools, self._seed())
+            compiled(shifts.drift)(self.slots, self._moves, self._runs, pools, work, self._seed())
             drawn[:, draw] = self.slots[rows]
 
 

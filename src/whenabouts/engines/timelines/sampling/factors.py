@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from whenabouts.engines.order.components import linked_groups
 from whenabouts.engines.timelines.sampling.lattice import Table, table
+from whenabouts.engines.timelines.sampling.lookups import Priced, faults, lookups_of
 from whenabouts.engines.timelines.sampling.moves import Move, together
 from whenabouts.engines.timelines.sampling.shifts import (
     ALL,
@@ -26,13 +27,14 @@ from whenabouts.model.formulas import (
     negation,
     points_in,
 )
-
-Priced = list[tuple[Formula, float]]  # what it costs to break each formula; 0 marks a choice
+from whenabouts.model.relations import NAMES
 
 
 class Factors(NamedTuple):
-    """A bound that fails is one fault; `and` adds its parts' faults, and `or` takes the fewest."""
+    """First the lookups; then programs, which count one formula's faults each."""
 
+    ends: Table  # of each lookup's two things
+    tables: NDArray[np.float32]  # each lookup's costs
     steps: Table  # how to join, into which row, and a bound: earlier node, later node, least gap
     bounds: NDArray[np.int32]  # where each factor's steps begin
     prices: NDArray[np.float32]  # of breaking it, and the share of that for one fault when blunt
@@ -45,15 +47,28 @@ def priced(skeleton: Skeleton) -> Priced:
     return [*((choice, 0.0) for choice in skeleton.choices), *soft]
 
 
-def programs(formulas: Priced) -> Factors:
+def programs(skeleton: Skeleton, formulas: Priced) -> tuple[Factors, list[set[int]]]:
+    """The factors, and those that each node bears on."""
+    lookups, others = lookups_of(skeleton, formulas)
     steps: list[tuple[int, ...]] = []
-    bounds = [0]
-    for formula, _ in formulas:
+    bounds = [0] * (1 + len(lookups))
+    for formula, _ in others:
         steps += _steps(formula, 0)
         bounds.append(len(steps))
-    prices = [(price, 1 / _most_faults(formula)) for formula, price in formulas]
-    depth = 2 + max(step[1] for step in steps)
-    return Factors(table(steps, 5), np.array(bounds, np.int32), np.array(prices, np.float32), depth)
+    groups = [*(lookup.formulas for lookup in lookups), *([each] for each in others)]
+    factors_at: list[set[int]] = [set() for _ in range(skeleton.size)]
+    for index, group in enumerate(groups):
+        for node in {node for formula, _ in group for node in points_in(formula)}:
+            factors_at[node].add(index)
+    factors = Factors(
+        table((lookup.a + lookup.b for lookup in lookups), 4),
+        np.array([lookup.costs() for lookup in lookups], np.float32).reshape(-1, 2, len(NAMES)),
+        table(steps, 5),
+        np.array(bounds, np.int32),
+        np.array([(price, 1 / faults(formula)) for (formula, price), *_ in groups], np.float32),
+        2 + max((step[1] for step in steps), default=0),
+    )
+    return factors, factors_at
 
 
 def moves_for(skeleton: Skeleton, formulas: Priced, clinging: bool) -> Iterator[Move]:
@@ -114,9 +129,3 @@ def _steps(formula: Formula, depth: int) -> Iterator[tuple[int, ...]]:
             yield from _steps(part, depth + bool(place))
             if place:
                 yield ALL_OF_ROW if every else ANY_OF_ROW, depth, 0, 0, 0
-
-
-def _most_faults(formula: Formula) -> int:
-    if isinstance(formula, Bound):
-        return 1
-    return (sum if isinstance(formula, AllOf) else min)(map(_most_faults, formula.parts))

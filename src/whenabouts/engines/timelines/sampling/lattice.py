@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from whenabouts.engines.timelines.doubt import on_grid_of
 from whenabouts.engines.timelines.sampling import gibbs
-from whenabouts.engines.timelines.sampling.noise import LANES
+from whenabouts.engines.timelines.sampling.noise import LANES, lane_rows
 from whenabouts.engines.timelines.skeleton import Skeleton
 from whenabouts.errors import Undecided
 from whenabouts.jit import compiled
@@ -70,7 +70,7 @@ class Lattice:
         else:
             last = extent = max(2 * needed + 1, round(self.size / math.log(2)))
         fits = narrow and max(last, 2 * self.size) <= NARROW
-        slots = np.zeros((self.size + 4, LANES), np.int16 if fits else np.int32)
+        slots = lane_rows(self.size + 4, np.int16 if fits else np.int32)
         early = self._piled(random, self.arcs, self.depth, extent - needed)
         late = self._piled(random, self.arcs[::-1, [1, 0, 2]], self.height, extent - needed)
         slots[: self.size] = np.hstack([early, extent - late])

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, Table, table
-from whenabouts.engines.timelines.sampling.shifts import SHIFT
+from whenabouts.engines.timelines.sampling.shifts import SHIFT, SHIFTS, SNAPS, SWAPS
 
 SMALL_SET = 24  # of larger subtrees only some move, so that a sweep stays nearly linear
 
-Move = tuple[tuple[int, int], ...]  # members, each with the node that it snaps to, or SHIFT
+Move = tuple[tuple[int, int], ...]  # members, each with the node that it goes to, SHIFT or FOLLOW
 
 
 class Moves(NamedTuple):
-    """A row of `table` has a move's range of members, of cuts (lower, then upper), and touched."""
+    """A row of `table` has ranges of members, cuts (lower, then upper) and touched; and a kind."""
 
     table: Table
     members: Table
@@ -52,11 +52,20 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
         touched += sorted(f for f, count in moving.items() if not rigid or count < named[f])
         middle = starts[1] + len(lower)
         rows.append(
-            (starts[0], len(members), starts[1], middle, len(cuts), starts[2], len(touched))
+            (
+                starts[0],
+                len(members),
+                starts[1],
+                middle,
+                len(cuts),
+                starts[2],
+                len(touched),
+                _kind(move),
+            )
         )
         slopes.append(sum(lattice.slopes[node] for node in nodes))
     return Moves(
-        table(rows, 7),
+        table(rows, 8),
         table(members, 2),
         table(cuts, 3),
         np.array(touched, np.int32),
@@ -65,6 +74,11 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
         max((row[6] - row[5] for row in rows), default=0),
         max((len(move) for move in moves if move[0][1] != SHIFT), default=0),
     )
+
+
+def _kind(move: Move) -> int:
+    node, target = move[0]
+    return SHIFTS if target == SHIFT else SWAPS if (target, node) in move else SNAPS
 
 
 def clusters(lattice: Lattice, links: Iterable[tuple[int, int]], slots: Slots) -> Iterator[Move]:

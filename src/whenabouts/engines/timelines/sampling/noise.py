@@ -4,11 +4,21 @@ Each pool holds every quantile once, so a lane's numbers are independent and hav
 """
 
 import functools
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 LANES = 256  # independent chains
+LINE = 64  # bytes in a line of the processor's cache
+
+
+def lane_rows(count: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros `[row, lane]` that begin on a line of the cache, so that no vector straddles two."""
+    size = count * LANES * np.dtype(dtype).itemsize
+    room = np.zeros(size + LINE, np.uint8)
+    first = -room.ctypes.data % LINE
+    return room[first : first + size].view(dtype).reshape(count, LANES)
 
 
 @functools.cache

@@ -54,7 +54,7 @@ class Tallies:
             drawn = drawn.astype(np.int16)
         self._counted += valid.sum(axis=0)
         for hits, formula in zip(self._hits, self._formulas, strict=False):
-            hits += (holds(formula, drawn) & valid).sum(axis=0)
+            hits += (holds(formula, drawn) & valid).sum(axis=0, dtype=np.int16)
         compiled(tally.count_earlier)(drawn, valid, self._rivals, self._hits[len(self._formulas) :])
         if len(self._pairs):
             flat = drawn.reshape(len(drawn), -1)

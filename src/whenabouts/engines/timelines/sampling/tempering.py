@@ -4,13 +4,16 @@ Each lane walks up and down a ladder of its own (simulated tempering). At the bo
 count for nothing, so the lane can cross to any island; only draws at the top rung are counted.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.engines import verdict
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.cases import STRONG
 from whenabouts.engines.timelines.sampling import gibbs, noise, shifts
-from whenabouts.engines.timelines.sampling.factors import Priced, moves_for, programs
+from whenabouts.engines.timelines.sampling.factors import moves_for, programs
 from whenabouts.engines.timelines.sampling.ladder import (
     UNBREAKABLE,
     Ladder,
@@ -20,17 +23,21 @@ from whenabouts.engines.timelines.sampling.ladder import (
 )
 from whenabouts.engines.timelines.sampling.lanes import NO_ROWS, Batch, Lanes, Rows
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, table
-from whenabouts.engines.timelines.sampling.moves import clusters, subtrees, tabulated
-from whenabouts.engines.timelines.sampling.noise import LANES
+from whenabouts.engines.timelines.sampling.leaps import merges, swaps
+from whenabouts.engines.timelines.sampling.lookups import Priced, faults
+from whenabouts.engines.timelines.sampling.moves import Move, clusters, subtrees, tabulated
+from whenabouts.engines.timelines.sampling.noise import LANES, lane_rows
 from whenabouts.engines.timelines.sampling.plan import Plan
 from whenabouts.errors import Undecided
 from whenabouts.jit import compiled
-from whenabouts.model.formulas import bounds_in, points_in
+from whenabouts.model.formulas import all_of, bounds_in, holds
 from whenabouts.model.priors import BirthDeath
 
+SWEEPS_A_DRAW = 2  # one sweep changes too little to be worth a tally
 SWEEPS_A_RUNG = 8  # while the ladder is built
-MOST_RUNGS = 100
-SETTLING = 16  # sweeps for each rung, before any draw is counted
+MOST_RUNGS, MOST_SOFT_RUNGS = 100, 400  # with choices, and with weights alone
+USEFUL = 0.03  # the share of lanes in which a swap must succeed for it to be kept
+SETTLING, MOST_SETTLING = 16, 640  # sweeps before any draw is counted: for each rung, and in all
 COOLING = np.geomspace(1, 6, 120)  # what prices are multiplied by, in search of the best timeline
 
 
@@ -39,17 +46,19 @@ class TemperedChains(Lanes):
 
     def __init__(self, lattice: Lattice, options: Options, formulas: Priced) -> None:
         super().__init__(lattice, options, narrow=False)
-        self._factors = programs(formulas)
-        self._factors_at: list[set[int]] = [set() for _ in range(lattice.size)]
-        for index, (formula, _) in enumerate(formulas):
-            for node in points_in(formula):
-                self._factors_at[node].add(index)
+        self._formulas = formulas
+        self._factors, self._factors_at = programs(lattice.skeleton, formulas)
+        rows = len(self._factors.prices) + self._factors.depth
+        self._room, self._trial_room = lane_rows(rows, np.float32), lane_rows(rows, np.float32)
+        self._costs = self._room[: len(self._factors.prices)]
+        self._heat = lane_rows(3, np.float32)
         self._has_rates = isinstance(lattice.prior, BirthDeath)
         self._own_moves = list(moves_for(lattice.skeleton, formulas, self._has_rates))
         stated = (*lattice.skeleton.bounds(), *(formula for formula, _ in formulas))
         self._links = {bound[:2] for formula in stated for bound in bounds_in(formula)}
         loose = [n for n, found in enumerate(self._factors_at) if not (found or self._has_rates)]
         self._loose = (*lattice.neighbours(loose), table([(0, len(loose), 4)], 3))
+        self._unseen = [formula for formula, price in formulas if price > STRONG]
         self._sweeps = 0
         self._anneal()
 
@@ -57,11 +66,8 @@ class TemperedChains(Lanes):
         drawn = np.empty((len(rows), count, LANES), self.slots.dtype)
         valid = np.empty((count, LANES), np.bool_)
         for draw in range(count):
-            self._sweep()
-            self._ladder.decide(
-                self._priced(self._ladder.proposed()).sum(axis=0) - self._costs.sum(axis=0)
-            )
-            self._heat_to(self._ladder.heat())
+            for _ in range(SWEEPS_A_DRAW):
+                self._roam()
             drawn[:, draw], valid[draw] = self.slots[rows], self._ladder.at_top()
         return drawn, valid
 
@@ -99,14 +105,16 @@ class TemperedChains(Lanes):
     def _anneal(self) -> None:
         """Climb with all the lanes, making each rung as high as most of them could step."""
         rungs, offsets = [0.0], [0.0]
-        prices, shares = self._factors.prices.T
+        prices, shares = np.array([(price, 1 / faults(f)) for f, price in self._formulas]).T
         needed = stops(float(shares[prices > 0].min(initial=1)))
+        most = MOST_SOFT_RUNGS if prices.all() else MOST_RUNGS
         while True:
             self._heat_to(heat_at(np.full(LANES, rungs[-1])))
             for sweep in range(SWEEPS_A_RUNG * (3 if len(rungs) == 1 else 1)):
                 if sweep % SWEEPS_A_RUNG == 0 and (self._has_rates or len(rungs) == 1):
                     self._plant()
                 self._sweep()
+            self._look_out()
             if rungs[-1] == 1:
                 break
             rung, rise = next_rung(
@@ -114,16 +122,18 @@ class TemperedChains(Lanes):
                 next(stop for stop in needed if stop > rungs[-1]),
                 lambda heat: self._priced(heat).sum(axis=0),
             )
-            if len(rungs) == MOST_RUNGS or rise > UNBREAKABLE / 2:
+            if len(rungs) == most or rise > UNBREAKABLE / 2:
                 raise Undecided(
-                    "The statements are consistent, but their alternatives are too tangled to "
-                    "sample, so there are no probabilities. `check` gives the verdict alone, and "
-                    "`ask` still answers what is certain or impossible."
+                    "The statements are consistent, but their alternatives or doubts are too "
+                    "tangled to sample, so there are no probabilities. `check` gives the verdict "
+                    "alone, and `ask` still answers what is certain or impossible."
                 )
             rungs.append(rung)
             offsets.append(offsets[-1] + rise)
         self.rungs = rungs
         self._own_moves += clusters(self.lattice, self._links, self.slots)
+        self._own_moves += merges(self.lattice.skeleton, self._links, self.slots)
+        self._own_moves += self._useful(list(swaps(self.lattice.skeleton, self._links)))
         self._plant()
         # A lane that still breaks a choice starts a rung lower, and finds its own way up.
         broken = self._costs.max(axis=0) >= UNBREAKABLE
@@ -131,20 +141,35 @@ class TemperedChains(Lanes):
         self._heat_to(self._ladder.heat())
         self._settle()
         # Where formulas only nudge pairs, few lanes need to be below; islands need more traffic.
-        gentle = prices.all() and shares.min() >= 1 / 4
-        self._ladder.linger = len(rungs) * (3 if gentle else 1)
+        stay = 1 / 2 if not prices.all() else 3 if shares.min() >= 1 / 4 else 1
+        self._ladder.linger = round(stay * len(rungs))
+
+    def _useful(self, moves: list[Move]) -> Iterator[Move]:
+        """Try each move once, and keep those that enough of the lanes take."""
+        self._adopt(moves or self._own_moves)
+        for number, move in enumerate(moves):
+            node = move[0][0]
+            before = self.slots[node].copy()
+            self._wander(self._plan._replace(turns=np.array([number], np.int32)))
+            if np.mean(self.slots[node] != before) >= USEFUL:
+                yield move
 
     def _settle(self) -> None:
         """Let lanes roam the whole ladder, which must show them all that is strongly favoured."""
-        unseen = self._factors.prices[:, 0] > STRONG
-        for _ in range(SETTLING * len(self.rungs)):
-            self.draw(NO_ROWS, 1)
-            unseen &= (self._costs[:, self._heat[0] > 0] > 0).all(axis=1) if unseen.any() else False
-        if unseen.any():
+        for _ in range(min(SETTLING * len(self.rungs), MOST_SETTLING)):
+            self._roam()
+            self._look_out()
+        skeleton = self.lattice.skeleton
+        stated = skeleton.network().supposing(all_of(skeleton.choices))
+        if any(verdict.is_consistent(stated.supposing(f), self.options) for f in self._unseen):
             raise Undecided(
                 "A doubted statement is so unlikely under the prior that the sampler never saw it "
                 "hold, and cannot weigh it. State it for certain, or leave it out."
             )
+
+    def _look_out(self) -> None:
+        counted = self._heat[0] > 0
+        self._unseen = [f for f in self._unseen if not holds(f, self.slots)[counted].any()]
 
     def _plant(self) -> None:
         moves = [
@@ -152,26 +177,45 @@ class TemperedChains(Lanes):
             for move in subtrees(self.lattice, self.slots)
             if self._has_rates or any(self._factors_at[node] for node, _ in move)
         ]
-        distinct = list(dict.fromkeys(self._own_moves + moves))
+        self._adopt(list(dict.fromkeys(self._own_moves + moves)))
+
+    def _adopt(self, moves: list[Move]) -> None:
         extent = max(8, int(self.slots[: self.lattice.size].max(axis=0).mean()))
         finest = 4 if self._has_rates else max(4, 3 * extent // self.lattice.size)
-        self._plan = Plan.even(tabulated(self.lattice, distinct, self._factors_at), finest, extent)
+        self._plan = Plan.even(tabulated(self.lattice, moves, self._factors_at), finest, extent)
+        self._spare = (
+            lane_rows(3 + self._plan.moves.most_snapped, np.int32),
+            lane_rows(1 + self._plan.moves.most_touched + self._factors.depth, np.float32),
+        )
 
     def _heat_to(self, heat: NDArray[np.float32]) -> None:
-        self._heat, self._costs = heat, self._priced(heat)
+        self._heat[:] = heat
+        compiled(shifts.price_all)(self.slots, self._factors, self._heat, self._room)
 
     def _priced(self, heat: NDArray[np.float32]) -> NDArray[np.float32]:
-        return compiled(shifts.price_all)(self.slots, self._factors, heat)
+        """`[factor, lane]`: the costs at another heat. The next call overwrites them."""
+        compiled(shifts.price_all)(self.slots, self._factors, heat, self._trial_room)
+        return self._trial_room[: len(self._costs)]
+
+    def _wander(self, plan: Plan) -> None:
+        state = self._factors, self._heat, self._costs
+        pools = noise.waits_and_shares()
+        compiled(shifts.wander)(self.slots, plan, *state, pools, *self._spare, self._seed())
+
+    def _roam(self) -> None:
+        """A sweep, and then a step on the ladder."""
+        self._sweep()
+        extra = self._priced(self._ladder.proposed())
+        self._ladder.decide(np.subtract(extra, self._costs, out=extra).sum(axis=0))
+        self._heat_to(self._ladder.heat())
 
     def _sweep(self) -> None:
         self.options.check_time()
-        state = self._factors, self._heat, self._costs
-        pools = noise.waits_and_shares()
-        compiled(shifts.wander)(self.slots, self._plan, *state, pools, self._seed())
+        self._wander(self._plan)
         if len(self._loose[0]):
             nothing = NO_ROWS, np.empty((0, 1, LANES), np.int32)
             compiled(gibbs.glide)(self.slots, *self._loose, noise.bits(), *nothing, self._seed())
-        self.work += self._plan.work() + 6 * len(self._loose[0]) + 2_000
+        self.work += self._plan.work + 6 * len(self._loose[0])
         self._sweeps += 1
         if self._sweeps % 4 == 0:
             self._regrid()
