@@ -107,3 +107,17 @@ def test_either_task_may_decide_a_time_that_is_tightly_measured(posterior):
     odds = a.pdf(6) * b.cdf(6) / (b.pdf(6) * a.cdf(6))
     assert solution.status == "consistent"
     assert solution.answers[0].p == pytest.approx(odds / (1 + odds), abs=0.025)
+
+
+@pytest.mark.parametrize("finish", ["6", "6 ± 0.001"])
+def test_any_of_nested_candidates_may_decide_a_known_time(posterior, finish):
+    lines = [f"{name} ~ exponential(3)" for name in "abc"]
+    lines += [
+        "first = latest(a, b)",
+        "last = latest(first, c)",
+        f"last = {finish}",
+        "ask c > first",
+    ]
+    solution = posterior("\n".join(lines), error=0.01, timeout=60)
+    assert solution.status == "consistent"
+    assert solution.answers[0].p == pytest.approx(1 / 3, abs=0.035)

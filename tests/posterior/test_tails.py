@@ -5,6 +5,8 @@ import math
 import pytest
 from scipy import stats
 
+import whenabouts
+
 
 @pytest.mark.parametrize("df", [2.001, 2.05, 2.2, 3])
 def test_a_deviation_that_barely_exists_is_exact(posterior, df):
@@ -44,3 +46,9 @@ def test_the_tail_of_a_phase_goes_on_past_the_last_stated_number(posterior):
     text = "p.start = 0\nx = 1\ny = 2\nz = 3\nx, y, z sampled from p\n(p.end < 4) or (p.end > 6)"
     answer = posterior(text + "\nask p.end > 5").answers[0]
     assert answer.p == pytest.approx(6**-2 / (3**-2 - 4**-2 + 6**-2), abs=0.025)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("command", [whenabouts.check, whenabouts.solve])
+def test_a_measurement_that_is_absurdly_far_out_just_disagrees(command):
+    assert command(whenabouts.parse("x = 1e60 ± 3\nx = 3 ± 1")).status == "implausible"

@@ -84,7 +84,8 @@ def _judged(network: Network, fit: Fit) -> Agreement:
     seen, (excess, variance) = fit.seen, fit.discord()
     z, checked = excess / np.sqrt(variance), np.flatnonzero(np.isfinite(variance))
     # Measurements on one loop tie exactly; rounding must not decide their order.
-    worst = checked[np.argsort(-np.abs(z[checked]).astype(np.float32), kind="stable")]
+    sizes = np.abs(z[checked]).clip(max=np.finfo(np.float32).max).astype(np.float32)
+    worst = checked[np.argsort(-sizes, kind="stable")]
     first_clock = network.size - len(network.clocks)
     suspects = []
     for i in worst[:SUSPECTS_LISTED].tolist():

@@ -1,11 +1,22 @@
 """Equalities that hold only sometimes: `latest` and `earliest`, and those inside formulas."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from whenabouts.engines.metric.posterior.tree import Extreme
 from whenabouts.engines.metric.settled import Settled
-from whenabouts.model.formulas import ORIGIN, TRUE, Bound, Formula, bounds_in, negation
+from whenabouts.model.formulas import (
+    FALSE,
+    ORIGIN,
+    TRUE,
+    Bound,
+    Formula,
+    all_of,
+    any_of,
+    bounds_in,
+    negation,
+)
+from whenabouts.model.values import Exact
 
 
 class Equalities:
@@ -15,28 +26,56 @@ class Equalities:
     """
 
     def __init__(self, settled: Settled, soft: Sequence[Formula]) -> None:
-        self.choices = list(settled.choices)
+        self._settled = settled
         self.defined: dict[int, Extreme] = {}
-        as_choice = {}
+        stated = []
         for definition, choice in zip(settled.network.definitions, settled.reached, strict=True):
             if choice == TRUE:
                 continue
             point, lag = settled.leader[definition.point], settled.offset[definition.point]
-            if point == ORIGIN or point in self.defined:
-                self.choices.append(choice)
-                continue
             others = [other for other in definition.among if settled.leader[other] != point]
             among = tuple((settled.leader[p], settled.offset[p] - lag) for p in others)
-            self.defined[point] = Extreme(1 if definition.latest else -1, among)
-            as_choice[point] = choice
+            stated.append(
+                (point, extreme := Extreme(1 if definition.latest else -1, among), choice)
+            )
+            if point != ORIGIN:
+                self.defined.setdefault(point, extreme)
         while True:
+            self.choices = settled.choices + [
+                self._as_choice(point, extreme, choice)
+                for point, extreme, choice in stated
+                if self.defined.get(point) is not extreme
+            ]
             self.slabs = _slabs(settled, [*self.choices, *soft, *map(negation, soft)])
             unusable = {p for slab in self.slabs for p in slab[:2] if p in self.defined}
             if not (unusable := unusable or self._circular()):
                 break
-            for point in sorted(unusable):
+            for point in unusable:
                 del self.defined[point]
-                self.choices.append(as_choice[point])
+
+    def rivals(self, extreme: Extreme, kept: Container[int] = ()) -> dict[int, Exact]:
+        """Candidates and lags. Within a latest, a latest gives way to its own unless it is kept."""
+        sign, waiting = extreme.sign, list(extreme.among)
+        lags: dict[int, Exact] = {}
+        opened = set()
+        for point, lag in waiting:
+            if point not in lags or sign * lag > sign * lags[point]:
+                lags[point], inner = lag, self.defined.get(point)
+                if inner and inner.sign == sign and point not in kept:
+                    opened.add(point)
+                    waiting += [(other, lag + more) for other, more in inner.among]
+        return {point: lag for point, lag in lags.items() if point not in opened}
+
+    def _as_choice(self, point: int, extreme: Extreme, choice: Formula) -> Formula:
+        """Past any defined candidate, or a chain would have to hit several equalities at once."""
+        settled = self._settled
+        if self.defined.keys().isdisjoint(dict(extreme.among)):
+            return choice
+        # A bound on a measured difference is sharp, and would cut the slabs behind it in half.
+        pairs = ({settled.leader[m.a], settled.leader[m.b]} for m in settled.network.measurements)
+        rivals = self.rivals(extreme, {p for pair in pairs if point in pair for p in pair})
+        ways = (all_of([Bound(point, p, lag), Bound(p, point, -lag)]) for p, lag in rivals.items())
+        return any_of([way for way in ways if settled.simplified(way) != FALSE])
 
     def _circular(self) -> set[int]:
         needs = {point: [p for p, _ in extreme.among] for point, extreme in self.defined.items()}

@@ -142,11 +142,13 @@ class Planner:
 
     def _handovers(self, part: Part) -> Iterator[Move]:
         """Two candidates trade times, so that another decides a time that is tightly known."""
-        sources = self._target.sources
-        for _, among in (sources[v] for v in part.variables if v in sources):
-            free = [(v, lag) for v, lag in dict(among).items() if v and v not in sources][:RIVALS]
-            for (a, first), (b, second) in combinations(free, 2):
-                chance, lag = 1 / len(free), second - first
+        frame = self._target.frame
+        for point in (frame.points[v] for v in part.variables if v in frame.sources):
+            rivals = frame.equalities.rivals(frame.equalities.defined[point]).items()
+            lags = {frame.variable[p]: frame.gap(p, point)[2] + lag for p, lag in rivals}
+            free = [v for v in lags if v and v not in frame.sources][:RIVALS]
+            for a, b in combinations(free, 2):
+                chance, lag = 1 / len(free), float(lags[b] - lags[a])
                 yield Move(k.SWAP, [a, a, b, b], 1, 1, chance, chance, lag, lag)
 
     def _phases_of(self, part: Part) -> list[list[int]]:
