@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from whenabouts.model.model import Model
 from whenabouts.model.priors import BirthDeath
-from whenabouts.model.traits import ACTIVITY, number_in, plain, traits_of
+from whenabouts.model.traits import ACTIVITY, Traits, number_in, plain, traits_of
 
 SLOWEST, FASTEST = -15.0, 2.6  # paces: no order is ruled out, and every one can be sampled
 
@@ -52,12 +52,12 @@ class Fitted:
     numbers: Mapping[str, Slope] = field(default_factory=dict)
     narration: Narration | None = None
 
-    def paces(self, model: Model) -> list[Effect]:
-        found = []
-        for thing, own in zip(model.things, traits_of(model), strict=True):
+    def paces(self, model: Model, traits: list[Traits] | None = None) -> list[Effect]:
+        found, nothing = [], Effect()
+        for thing, own in zip(model.things, traits or traits_of(model), strict=True):
             birth, death = pace_of(self.p), pace_of(self.q)
             for name, value in ({ACTIVITY: plain(thing.name)} | own).items():
-                effect: Effect | Slope = self.values.get(name, {}).get(value, Effect())
+                effect: Effect | Slope = self.values.get(name, {}).get(value, nothing)
                 amount = 1.0
                 if name in self.numbers:
                     effect, amount = self.numbers[name], self.numbers[name].excess(value)

@@ -1,5 +1,6 @@
 """What a learned prior may know of a thing: its attributes and, in a text, where it stands."""
 
+import functools
 import math
 import re
 import unicodedata
@@ -34,6 +35,7 @@ def traits_of(model: Model) -> list[Traits]:
     return [blank | traits for traits in found]
 
 
+@functools.lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
 

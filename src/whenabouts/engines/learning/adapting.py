@@ -5,7 +5,7 @@ and drags along all that is linked to it. So the rates are moved, by stochastic 
 until the order of nearby events, given the links, has the probability that their traits predict.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,9 @@ from whenabouts.engines.options import Options
 from whenabouts.engines.order.closure import close
 from whenabouts.engines.timelines.sampling.chains import BirthDeathChains
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots
+from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.engines.timelines.skeleton import Skeleton, skeleton_of
+from whenabouts.jit import compiled, kernel
 from whenabouts.model.fitted import Effect, Fitted, pace_of
 from whenabouts.model.lowering.lower import lower
 from whenabouts.model.model import Model
@@ -30,7 +32,7 @@ WINDOW = 6  # things apart in the text
 BRIEFEST = 2.5  # by how much a death's pace may exceed the birth's: chains stall on briefer events
 MIDDLE, REACH = -8.5, 6.4  # the paces used: slow, since only their ratios set the order
 SHARPNESS = 1.35  # the odds aimed at are stretched, as the rates reach them only in part
-STEPS, REPLANT = 60, 30
+WARM_UP, STEPS, REPLANT = 6, 60, 30
 STRIDE, DAMPING, TETHER = 1.2, 0.3, 0.01
 
 
@@ -40,11 +42,12 @@ def adapted(prior: Fitted, model: Model) -> BirthDeath:
         return prior.rates(model)
     network = lower(replace(model, prior=None, questions=()))
     skeleton = None if network.axis else skeleton_of(replace(network, choices=()))
-    words = [own.get(PART_OF_SPEECH, ABSENT) for own in traits_of(model)]
+    traits = traits_of(model)
+    words = [own.get(PART_OF_SPEECH, ABSENT) for own in traits]
     told = [place for place, word in enumerate(words) if word in prior.narration.parts_of_speech]
     if skeleton is None or not (pairs := _nearby(network, told or range(len(words)))).size:
         return prior.rates(model)
-    birth, death = np.array(prior.paces(model)).T
+    birth, death = np.array(prior.paces(model, traits)).T
     a, b = pairs
     odds = birth[a] - birth[b] + prior.narration.lead * (b - a)
     # A length counts against the event's own wait, which may be far from the average.
@@ -70,31 +73,51 @@ def _nearby(network: Network, told: Sequence[int]) -> Indices:
 def _climbed(skeleton: Skeleton, paces: Floats, pairs: Indices, wanted: Floats) -> Floats:
     """Paces [birth or death, thing] under which each pair's first starts first as often as wanted.
 
-    A rate's effect on a probability is minus the covariance of its wait with the outcome. Only
-    outcomes in a thing's own part of the skeleton count, as the others would add only noise.
+    A rate's effect on a probability is minus the covariance of its wait with the outcome.
     """
     start, end = np.array(list(skeleton.spans.values())).T
     paces = home = _allowed(paces - np.log(np.bincount(start)[start]))
     chains = _Retuned(skeleton, np.exp(paces))
     part, (first, second) = np.array(chains.lattice.part), start[pairs]
-    count = len(first)
-    parts, members = np.divmod(np.unique(part[[first, second]] * count + np.arange(count)), count)
-    touched, heads = np.unique(parts, return_index=True)
-    surprise = np.zeros((part.max() + 1, chains.slots.shape[1]), np.float32)
     square: Floats = np.zeros_like(paces)
     for step in range(STEPS):
         times = chains.swept(np.exp(paces), replant=step % REPLANT == REPLANT // 2)
-        held = times[first] < times[second]
-        p = held.mean(axis=1, dtype=np.float32)
-        lack = ((wanted - p) / (p * (1 - p) + 0.01)).astype(np.float32)
-        surprise[touched] = np.add.reduceat(((held - p[:, None]) * lack[:, None])[members], heads)
-        moments = np.einsum("nl,nl->n", surprise[part], times.astype(np.float32)) / times.shape[1]
+        moments = compiled(_moments)(times, part, first, second, wanted)
         waits = np.array([moments[start], moments[end] - moments[start]])
         gradient = -np.exp(paces) * waits - TETHER * (paces - home)
         square += (gradient**2 - square) / min(step + 1, 5)
         paces = paces + STRIDE * (1 - step / STEPS) * gradient / (np.sqrt(square) + DAMPING)
         paces = _allowed(paces)
     return paces
+
+
+@kernel(fastmath=True)
+def _moments(
+    times: Slots, part: Indices, first: Indices, second: Indices, wanted: Floats
+) -> Floats:
+    """Each node's covariance with the outcomes, weighted by how much more often each is wanted.
+
+    Only outcomes in a node's own part of the skeleton count, as the others would add only noise.
+    """
+    real = np.float32
+    surprise = np.zeros((part.max() + 1, LANES), real)
+    for pair in range(len(wanted)):
+        a, b, p = times[first[pair]], times[second[pair]], real(0)
+        for lane in range(LANES):
+            p += real(a[lane] < b[lane]) / real(LANES)
+        lack = real((wanted[pair] - p) / (p * (1 - p) + 0.01))
+        one, other = part[first[pair]], part[second[pair]]
+        for side in range(1 + (one != other)):
+            row = surprise[other if side else one]
+            for lane in range(LANES):
+                row[lane] += (real(a[lane] < b[lane]) - p) * lack
+    moments = np.empty(len(part))
+    for node in range(len(part)):
+        row, own, total = surprise[part[node]], times[node], real(0)
+        for lane in range(LANES):
+            total += row[lane] * real(own[lane])
+        moments[node] = total / LANES
+    return moments
 
 
 def _allowed(paces: Floats) -> Floats:
@@ -110,6 +133,12 @@ class _Retuned(BirthDeathChains):
         own = tuple(zip(skeleton.spans, *(-np.expm1(-forces)).tolist(), strict=True))
         super().__init__(Lattice(skeleton, BirthDeath(1, 1, own)), Options(), (), thin=False)
         self._ends = np.array(list(skeleton.spans.values())).T.ravel()
+
+    def _warm_up(self, wanted: Iterable[int], thin: bool) -> None:
+        """With no pilot: how long the chains take to forget matters only to those who tally."""
+        self._run(np.full(len(self._parts), WARM_UP))
+        self.plant()
+        self._run(np.full(len(self._parts), WARM_UP))
 
     def swept(self, forces: Floats, replant: bool) -> Slots:
         if replant:

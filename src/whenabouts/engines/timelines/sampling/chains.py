@@ -36,6 +36,9 @@ class Chains(Lanes):
         self._spare = noise.lane_rows(3, np.int32)
         self._parts = _runs(lattice.part[node] for node in nodes)
         self.plant()
+        self._warm_up(wanted, thin)
+
+    def _warm_up(self, wanted: Iterable[int], thin: bool) -> None:
         for _ in range(2):
             self._run(np.full(len(self._parts), 3))
             self._regrid()
@@ -43,7 +46,7 @@ class Chains(Lanes):
             sweeps = self._pilot()
         self._regrid()
         is_wanted = np.zeros(len(sweeps), np.bool_)
-        is_wanted[[lattice.part[node] for node in wanted]] = True
+        is_wanted[[self.lattice.part[node] for node in wanted]] = True
         few = np.minimum(sweeps, UNTHINNED)
         self._sweeps, self._unwanted = (
             (sweeps * 5 // 4 if thin else few) * is_wanted,
@@ -74,7 +77,7 @@ class Chains(Lanes):
         return taken
 
     def _run(self, sweeps: Sweeps, rows: Rows = NO_ROWS, count: int = 1) -> Slots:
-        drawn = np.empty((len(rows), count, LANES), self.slots.dtype)
+        drawn = noise.lane_rows(len(rows) * count, self.slots.dtype).reshape(-1, count, LANES)
         self.options.check_time()
         self._fill(drawn, rows, sweeps)
         return drawn
@@ -124,11 +127,8 @@ class BirthDeathChains(Chains):
     def _fill(self, drawn: Slots, rows: Rows, sweeps: Sweeps) -> None:
         self.work += int(self._work @ sweeps) * drawn.shape[1]
         self._runs[:, 2] = sweeps
-        pools, work = noise.waits_and_shares(), self._spare
-        for draw in range(drawn.shape[1]):
-            self.options.check_time()
-            compiled(shifts.drift)(self.slots, self._moves, self._runs, pools, work, self._seed())
-            drawn[:, draw] = self.slots[rows]
+        tables = self._moves, self._runs, noise.waits_and_shares(), self._spare
+        compiled(shifts.drift)(self.slots, *tables, rows, drawn, self._seed())
 
 
 def _runs(labels: Iterable[int]) -> Table:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +71,7 @@ class Lattice:
             last = extent = max(2 * needed + 1, round(self.size / math.log(2)))
         fits = narrow and max(last, 2 * self.size) <= NARROW
         slots = lane_rows(self.size + 4, np.int16 if fits else np.int32)
+        slots[self.size :] = 0
         early = self._piled(random, self.arcs, self.depth, extent - needed)
         late = self._piled(random, self.arcs[::-1, [1, 0, 2]], self.height, extent - needed)
         slots[: self.size] = np.hstack([early, extent - late])
@@ -85,11 +86,11 @@ class Lattice:
         heights = lengths.copy()
         compiled(gibbs.pile)(lengths, np.ascontiguousarray(arcs), heights)
         heights *= spare / (heights.max(axis=0) + random.standard_exponential(LANES // 2) + 1e-3)
-        return np.minimum(heights.astype(np.int32), spare) + table(least, 1)
+        return np.minimum(heights.astype(np.int32), spare) + np.array(least, np.int32)[:, None]
 
 
-def table(rows: Iterable[Sequence[int] | int], width: int) -> Table:
-    return np.array(list(rows), np.int32).reshape(-1, width)
+def table(rows: Iterable[Sequence[int]], width: int) -> Table:
+    return np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, width)
 
 
 def _on_finite_grid(skeleton: Skeleton, prior: Prior) -> tuple[Skeleton, Prior]:

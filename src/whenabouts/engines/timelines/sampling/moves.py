@@ -47,9 +47,10 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
         starts = len(members), len(cuts), len(touched)
         members += move
         cuts += lower + upper
-        moving = Counter(factor for node in nodes if factors_at for factor in factors_at[node])
-        # A factor whose nodes all shift together keeps its cost.
-        touched += sorted(f for f, count in moving.items() if not rigid or count < named[f])
+        if named:
+            moving = Counter(factor for node in nodes for factor in factors_at[node])
+            # A factor whose nodes all shift together keeps its cost.
+            touched += sorted(f for f, count in moving.items() if not rigid or count < named[f])
         middle = starts[1] + len(lower)
         rows.append(
             (
@@ -63,7 +64,7 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
                 _kind(move),
             )
         )
-        slopes.append(sum(lattice.slopes[node] for node in nodes))
+        slopes.append(sum(map(lattice.slopes.__getitem__, nodes)))
     return Moves(
         table(rows, 8),
         table(members, 2),

@@ -14,9 +14,9 @@ LINE = 64  # bytes in a line of the processor's cache
 
 
 def lane_rows(count: int, dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros `[row, lane]` that begin on a line of the cache, so that no vector straddles two."""
+    """Unset rows of lanes that begin on a line of the cache, so that no vector straddles two."""
     size = count * LANES * np.dtype(dtype).itemsize
-    room = np.zeros(size + LINE, np.uint8)
+    room = np.empty(size + LINE, np.uint8)
     first = -room.ctypes.data % LINE
     return room[first : first + size].view(dtype).reshape(count, LANES)
 

@@ -22,12 +22,20 @@ FIRST, ALL, ANY, ALL_OF_ROW, ANY_OF_ROW = range(5)  # how a step joins a formula
 
 
 @kernel(_nrt=False, fastmath=True)
-def drift(slots: Array, moves: Any, parts: Array, noise: Array, work: Array, seed: int) -> None:
-    """Sweep each part as often as it asks, drawing each set's shift from the prior."""
-    for part in range(len(parts)):
-        for _ in range(parts[part, 2]):
-            for move in range(parts[part, 0], parts[part, 1]):
-                seed = _shift(slots, moves, move, 0, noise, work, seed)
+def drift(
+    slots: Array, moves: Any, parts: Array, noise: Array, work: Array, rows: Array, out: Array,
+    seed: int,
+) -> None:  # fmt: skip
+    """Fill `out[row, draw, lane]`. Before each draw, sweep each part as often as it asks."""
+    for draw in range(out.shape[1]):
+        for part in range(len(parts)):
+            for _ in range(parts[part, 2]):
+                for move in range(parts[part, 0], parts[part, 1]):
+                    seed = _shift(slots, moves, move, 0, noise, work, seed)
+        for row in range(len(rows)):
+            source, target = slots[rows[row]], out[row, draw]
+            for lane in range(LANES):
+                target[lane] = source[lane]
 
 
 @kernel(_nrt=False, fastmath=True)

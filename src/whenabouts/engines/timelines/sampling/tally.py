@@ -1,4 +1,4 @@
-"""Kernels that count in `draws[row, draw]`, in 16-bit sums so that 16 draws go at once."""
+"""Kernels that count in `draws[row, draw]`, with sums as narrow as the draws, to vectorise."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ BLOCK = 2048  # draws: one thing's two rows stay in the first cache while the ot
 @kernel(_nrt=False)
 def count_relations(draws: Array, pairs: Array, counts: Array) -> None:
     """Add to `counts[pair, relation]`. A pair is the rows of a's start and end, then b's."""
-    short = np.int16
+    short = draws.dtype.type
     for first in range(0, draws.shape[1], BLOCK):
         last = min(first + BLOCK, draws.shape[1])
         for pair in range(len(pairs)):
@@ -45,10 +45,11 @@ def count_relations(draws: Array, pairs: Array, counts: Array) -> None:
 @kernel(_nrt=False, inline="always")
 def _gaps(end: Array, start: Array, wholly: Any) -> tuple[int, int]:
     """How often one thing ends before the other starts, and how often as it starts."""
-    before = meets = np.int16(0)
+    short = end.dtype.type
+    before = meets = short(0)
     for draw in range(len(end) if wholly else 0):
-        before = np.int16(before + (end[draw] < start[draw]))
-        meets = np.int16(meets + (end[draw] == start[draw]))
+        before = short(before + (end[draw] < start[draw]))
+        meets = short(meets + (end[draw] == start[draw]))
     return int(np.int64(before)), int(np.int64(meets))
 
 
