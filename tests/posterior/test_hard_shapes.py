@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from whenabouts.engines.metric.posterior import run
+from whenabouts.engines.metric.posterior import run, solve
 from whenabouts.model.tabulated import calibrated
 
 
@@ -163,3 +163,11 @@ def test_heavy_tails_of_different_weights_in_one_chain(posterior, chains_only):
     mean = np.average(grid, weights=weight)
     assert found.mean == pytest.approx(mean, abs=4 * found.error)
     assert found.sd**2 == pytest.approx(np.average((grid - mean) ** 2, weights=weight), rel=0.06)
+
+
+def test_many_tied_times_keep_no_more_draws_than_the_limit(posterior, monkeypatch):
+    monkeypatch.setattr(solve, "MOST_VALUES", 100_000)
+    lines = ["x ~ pert(0, 1, 4)", *(f"t{n} - x = {n}" for n in range(99))]
+    draws = posterior("\n".join(lines), draws=True).draws
+    assert draws.values.size == pytest.approx(100_000, rel=0.1)
+    assert draws["t7"].mean() == pytest.approx(7 + 4 / 3, abs=0.1)

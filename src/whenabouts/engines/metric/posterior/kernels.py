@@ -232,7 +232,7 @@ def _slide(p: Packed, s: Scratch, x: Floats, rng: Generator, count: int, sides: 
     # A slice, in a window that is now and then far wider, for the sake of heavy tails.
     roughness += curvature + 4 * (on_left + on_right) / (left + right) ** 2
     if roughness > 0 or high - low == np.inf:
-        window = 8 / math.sqrt(roughness) if roughness > 0 else 8 * p.variables[s.members[0]].width
+        window = 16 / math.sqrt(roughness) if roughness > 0 else 8 * p.variables[s.members[0]].width
         window /= min(8 * rng.random() + 1e-6, 1.0) ** 2
         if window < 2 * (high - low):
             start = -window * rng.random()

@@ -1,5 +1,7 @@
 """The distribution of a consistent network with numbers, and every answer that is read from it."""
 
+import math
+
 import numpy as np
 
 from whenabouts.answers.answer import Answer
@@ -13,7 +15,7 @@ from whenabouts.engines.metric.posterior.critical import CriticalPath
 from whenabouts.engines.metric.posterior.doubted import Doubts
 from whenabouts.engines.metric.posterior.frame import Frame
 from whenabouts.engines.metric.posterior.pairs import PairTally
-from whenabouts.engines.metric.posterior.run import Run, run
+from whenabouts.engines.metric.posterior.run import MOST_VALUES, Run, run
 from whenabouts.engines.metric.posterior.sampler import Sampler
 from whenabouts.engines.metric.posterior.target import Target
 from whenabouts.engines.metric.settled import Settled
@@ -153,7 +155,9 @@ def _answer(
 
 def _draws(frame: Frame, found: Run) -> Draws:
     network = frame.network
-    values, offsets = found.x[frame.variable[1:]], frame.reference[1:]
+    # Rigidly tied times share a variable, so there may be far more of them than were kept.
+    stride = math.ceil((network.size - 1) * found.x[0].size / MOST_VALUES)
+    values, offsets = found.x[frame.variable[1:], :, :: max(stride, 1)], frame.reference[1:]
     for point in network.clocks.values():
         values[point - 1], offsets[point - 1] = -values[point - 1], -offsets[point - 1]
     return Draws(network.point_names[1:], tuple(offsets), values, tuple(frame.groups.of[1:]))
