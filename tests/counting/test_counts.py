@@ -17,12 +17,14 @@ from whenabouts.engines.timelines.counting import states, totals
 from whenabouts.engines.timelines.counting.count import count_timelines
 from whenabouts.engines.timelines.counting.estimate import estimated_weight
 from whenabouts.engines.timelines.counting.grids import ExactGrids, rounded_plan, rounded_value
+from whenabouts.engines.timelines.counting.telescoping import telescoped_ratio
 from whenabouts.engines.timelines.counting.totals import total_weight
 from whenabouts.engines.timelines.doubt import weights_of
 from whenabouts.engines.timelines.listing import list_ranks
-from whenabouts.engines.timelines.skeleton import skeleton_of
+from whenabouts.engines.timelines.skeleton import Skeleton, skeleton_of
+from whenabouts.model.formulas import Bound
 from whenabouts.model.lowering.lower import lower
-from whenabouts.model.priors import BirthDeath, Uniform
+from whenabouts.model.priors import BirthDeath, Continuous, Grid, Uniform
 from whenabouts.model.relations import NAMES
 
 OPTIONS = Options()
@@ -118,6 +120,22 @@ def test_an_estimate_is_within_its_error(prior):
     found = estimated_weight(skeleton, prior, OPTIONS)
     assert 0 < found.error < 0.025
     assert abs(found.value / total_weight(skeleton, prior, OPTIONS).value - 1) < 4 * found.error
+
+
+@pytest.mark.parametrize("prior", [Uniform(), Continuous(), Grid(40), BirthDeath(F(1, 5), F(1, 2))])
+def test_a_conjunction_is_estimated_arc_by_arc(prior):
+    links = "\ne1.start < e5.end\ne2.start <= e6.end\ne4.start < e1.end\ne3.start < e6.end"
+    skeleton = skeleton_of(network_of(tree(7, 3) + links, prior))
+    found = estimated_weight(skeleton, prior, OPTIONS)
+    assert 0 < found.error < 0.025
+    assert abs(found.value / total_weight(skeleton, prior, OPTIONS).value - 1) < 4 * found.error
+
+
+def test_an_arc_that_almost_never_holds_is_reached_in_steps():
+    two_sequences = [{} if node in (15, 31) else {node + 1: True} for node in range(32)]
+    skeleton = Skeleton(two_sequences, {f"x{node}": (node, node) for node in range(32)})
+    ratio, error = telescoped_ratio(skeleton, [Bound(15, 16, 0, True)], Continuous(), OPTIONS)
+    assert error < 0.1 and abs(ratio * math.comb(32, 16) - 1) < 4 * error
 
 
 def test_the_reference_counts(shared, run):

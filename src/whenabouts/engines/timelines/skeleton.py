@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from whenabouts.engines.order.closure import Order, close
@@ -44,6 +44,13 @@ class Skeleton:
     def owners(self) -> dict[int, Span]:
         """For each node, a thing that starts or ends there."""
         return {node: span for span in self.spans.values() for node in span}
+
+    def with_arcs(self, bounds: Iterable[Bound]) -> Skeleton:
+        """With these too, which must go upwards."""
+        arcs = [dict(later) for later in self.arcs]
+        for a, b, _, strict in bounds:
+            arcs[a][b] = strict or arcs[a].get(b, False)
+        return replace(self, arcs=arcs)
 
     def network(self) -> Network:
         """The arcs alone, with a point for each node."""

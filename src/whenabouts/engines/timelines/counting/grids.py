@@ -13,7 +13,8 @@ from whenabouts.engines.timelines.counting.tables import PRIME_BITS, Residues, S
 from whenabouts.engines.timelines.skeleton import Skeleton
 from whenabouts.model.priors import BirthDeath
 
-CELLS_AT_ONCE = 2**17  # primes share a pass while their tables fit the processor's cache
+# Primes share a pass while the mean table fits the processor's cache and the largest stays modest.
+MEAN_CELLS, LARGEST_CELLS = 2**17, 2**21
 LARGEST_EXACT_GRID = 1024
 
 
@@ -56,7 +57,8 @@ class ExactGrids:
     def _value(self, plan: Plan, k: int) -> int:
         primes = _primes(self._primes_needed(k))
         modulus, total = math.prod(primes), 0
-        at_once = max(1, CELLS_AT_ONCE // k**plan.width)
+        mean = sum(k**step.width for step in plan.steps) // len(plan.steps)
+        at_once = max(1, min(MEAN_CELLS // mean, LARGEST_CELLS // k**plan.width))
         for first in range(0, len(primes), at_once):
             some = primes[first : first + at_once]
             residues = eliminate(plan, k, Residues(some)).tolist()

@@ -46,9 +46,14 @@ def total_weight(
             value, error = value * total.value, error + total.error
         return Total(value, error)
     parts = Counter(map(_nameless, skeleton.parts()))
-    known = {part: _levels(part, options, effort) for part in parts}
-    if {} in known.values():
-        return Total(Fraction(0))
+    known: dict[Skeleton, Levels | None] = {}
+    # The largest part is the likeliest to be out of reach, which would waste the work on the rest.
+    for part in sorted(parts, key=lambda part: -part.size):
+        known[part] = _levels(part, options, effort)
+        if known[part] == {}:
+            return Total(Fraction(0))
+        if known[part] is None and not _affordable([part], skeleton.size, prior, effort):
+            return None
     exact = [(levels, parts[part]) for part, levels in known.items() if levels]
     if len(exact) == len(parts):
         error = ROUNDING * any(p.weights and p.size > states.FRACTION_NODES for p in parts)
@@ -88,6 +93,16 @@ def _levels(part: Skeleton, options: Options, effort: float) -> Levels | None:
     return grids.levels(options) if grids and work <= EXACT_CELLS * effort else None
 
 
+def _affordable(parts: list[Skeleton], size: int, prior: Prior, effort: float) -> bool:
+    """Whether floating point can do these parts, in a whole of this size."""
+    from whenabouts.engines.timelines.counting.grids import rounded_plan
+
+    largest, grids = (prior.size, 1) if isinstance(prior, Grid) else (2 * size + 20, 10)
+    plans = map(rounded_plan, parts)
+    work = sum(plan.work(largest, per_cell=4) if plan else math.inf for plan in plans)
+    return grids * work <= ROUNDED_CELLS * effort
+
+
 def _rounded(
     exact: polynomials.Repeated,
     rest: list[tuple[Skeleton, int]],
@@ -98,11 +113,9 @@ def _rounded(
 ) -> Total | None:
     from whenabouts.engines.timelines.counting.grids import rounded_plan, rounded_value
 
-    plans = [(plan, times) for part, times in rest if (plan := rounded_plan(part))]
-    largest, grids = (prior.size, 1) if isinstance(prior, Grid) else (2 * size + 20, 10)
-    work = sum(plan.work(largest, per_cell=4) for plan, _ in plans)
-    if len(plans) < len(rest) or grids * work > ROUNDED_CELLS * effort:
+    if not _affordable([part for part, _ in rest], size, prior, effort):
         return None
+    plans = [(plan, times) for part, times in rest if (plan := rounded_plan(part))]
 
     def ways(k: int) -> Decimal:
         options.check_time()
