@@ -19,6 +19,9 @@ ANSWERS = {
     "x = 0 ± 1\n(x = 1) or (x = 2)\nask x = 1": 1 / (1 + math.exp(-1.5)),
     "x between 1 and 3\n(x = 1) or (x = 2) or (x = 3)\nask x = 1": 1 / 3,
     "(x = 1) or (x between 5 and 6)\nask x > 5.5": 1 / 2,
+    "horizon 0 to 5\na lasts 2\nb lasts 3\nnot (a intersects b)\nask a meets b": 1 / 2,
+    "horizon 0 to 9\na lasts 2\nb lasts 3\nc lasts 4\nnot (a intersects b)\n"
+    "not (a intersects c)\nnot (b intersects c)\nask a meets b": 1 / 3,
     "(x < 0) or (x between 5 and 6)\n(x > 0) or (x between -3 and -1)\nask x > 0": 1 / 3,
     "a = 0 ± 1\nb = 1 ± 1\nm = 2\nm = latest(a, b)\nask m = a": 0.16112,
     "a = 0 ± 1\nb = 1 ± 1\nm = earliest(a, b)\nask m = a": stats.norm.cdf(0.5**0.5),
@@ -67,6 +70,12 @@ def test_a_plan_of_fixed_lengths_has_a_sure_critical_path(posterior):
     solution = posterior(text)
     assert solution.critical == {"a": 0, "b": 1, "c": 1}
     assert (solution.times["c.end"].mean, solution.times["c.end"].sd) == (4, 0)
+
+
+def test_the_critical_path_runs_through_a_lead(posterior):
+    text = "a.start = 0\na lasts 5\nb.start = a.end - 1\nb lasts 3\nc.start = 0\nc lasts 2\n"
+    solution = posterior(text + "end = latest(b.end, c.end)")
+    assert solution.critical == {"a": 1, "b": 1, "c": 0}
 
 
 def test_chronoland(either):

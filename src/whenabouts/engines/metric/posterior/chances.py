@@ -38,7 +38,7 @@ class Chances:
             return bound if frame.groups.holds(bound.a, bound.b) else truth
 
         least, most = (
-            frame.floating(substituted(formula, partial(assuming, truth)))
+            frame.floating(substituted(formula, partial(assuming, truth)), frame.blur)
             for truth in (FALSE, TRUE)
         )
         if (least, most) == (FALSE, TRUE):

@@ -75,4 +75,17 @@ def _causes(frame: Frame) -> dict[int, list[int]]:
     for point, others in loose.items():
         if point not in causes and point not in fixed:
             causes[point] = [other for other in dict.fromkeys(others) if other not in fixed]
+    for (a, b, statement), limit in stated.items():  # a lead: a start tied to a later end
+        is_tie = limit < 0 and stated.get((b, a, statement)) == -limit and a not in fixed
+        if is_tie and not causes.get(a) and b in causes and not _follows(causes, b, a):
+            causes[a] = [b]
     return causes
+
+
+def _follows(causes: dict[int, list[int]], effect: int, cause: int) -> bool:
+    seen, waiting = {effect}, [effect]
+    while waiting and cause not in seen:
+        fresh = set(causes.get(waiting.pop(), ())) - seen
+        seen |= fresh
+        waiting += fresh
+    return cause in seen

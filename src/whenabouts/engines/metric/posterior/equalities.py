@@ -15,6 +15,7 @@ from whenabouts.model.formulas import (
     any_of,
     bounds_in,
     negation,
+    substituted,
 )
 from whenabouts.model.values import Exact
 
@@ -40,13 +41,15 @@ class Equalities:
             )
             if point != ORIGIN:
                 self.defined.setdefault(point, extreme)
+        self.pinched = _pinched(settled)
         while True:
             self.choices = settled.choices + [
                 self._as_choice(point, extreme, choice)
                 for point, extreme, choice in stated
                 if self.defined.get(point) is not extreme
             ]
-            self.slabs = _slabs(settled, [*self.choices, *soft, *map(negation, soft)])
+            formulas = [*self.choices, *soft, *map(negation, soft)]
+            self.slabs = sorted({*_slabs(settled, formulas), *self.pinched})
             unusable = {p for slab in self.slabs for p in slab[:2] if p in self.defined}
             if not (unusable := unusable or self._circular()):
                 break
@@ -86,15 +89,32 @@ class Equalities:
         return set()
 
 
+def _pinched(settled: Settled) -> set[Bound]:
+    """The alternatives' bounds, if they leave no room, as when tasks just fill the time allowed."""
+    stated = set(_slabs(settled, settled.choices))
+    closed = (
+        bound for choice in settled.choices for bound in bounds_in(choice) if not bound.strict
+    )
+    others = {b: slab for b in closed if (slab := _slab(settled.between_leaders(b))) not in stated}
+    opened = substituted(
+        all_of(settled.choices), lambda b: b._replace(strict=True) if b in others else b
+    )
+    return set(others.values()) if others and not settled.is_possible(opened) else set()
+
+
+def _opposite(bound: Bound) -> Bound:
+    return Bound(bound.b, bound.a, -bound.limit)
+
+
+def _slab(bound: Bound) -> Bound:
+    """Each is listed one way round."""
+    return max(bound, _opposite(bound))
+
+
 def _slabs(settled: Settled, formulas: Sequence[Formula]) -> list[Bound]:
-    """Where a bound in a formula meets its opposite. Each is listed one way round."""
+    """Where a bound in a formula meets its opposite."""
     closed = {settled.between_leaders(b) for f in formulas for b in bounds_in(f) if not b.strict}
     if not closed:
         return []
     every = closed | set(map(settled.between_leaders, settled.edges))
-    met = (
-        max(bound, opposite)
-        for bound in closed
-        if (opposite := Bound(bound.b, bound.a, -bound.limit)) in every
-    )
-    return sorted(set(met))
+    return sorted({_slab(bound) for bound in closed if _opposite(bound) in every})

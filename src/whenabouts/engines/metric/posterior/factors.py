@@ -126,7 +126,7 @@ def factors_of(frame: Frame) -> Iterator[Factor]:
 
 def rules_of(frame: Frame) -> Iterator[Rule]:
     def floating(formulas: Iterable[Formula]) -> tuple[Formula, ...]:
-        return tuple(frame.floating(frame.settled.simplified(formula)) for formula in formulas)
+        return tuple(frame.floating(frame.settled.simplified(f), frame.tolerance) for f in formulas)
 
     for choice in frame.equalities.choices:
         yield Rule(floating([choice]), (0.0, -math.inf))

@@ -61,18 +61,23 @@ class Frame:
         widest = max(*widths, STAND_IN * float(self.reach.span) if self.equalities.slabs else 0)
         return max(1e-9 * min(widths), 1e-12 * widest)
 
+    @cached_property
+    def blur(self) -> float:
+        """Answers take times this close for equal, as tolerances add up along a chain of ties."""
+        return self.tolerance * (4 + 2 * min(len(self.equalities.slabs), len(self.points)))
+
     def gap(self, a: int, b: int) -> tuple[int, int, Exact]:
         """`t[a] - t[b]` as two variables and what must be added to their difference."""
         return self.variable[a], self.variable[b], self.reference[a] - self.reference[b]
 
-    def floating(self, formula: Formula) -> Formula:
-        """The formula over variables, in floats, with the tolerance in its limits."""
+    def floating(self, formula: Formula, tolerance: float) -> Formula:
+        """The formula over variables, in floats, with a tolerance in its limits."""
 
         def change(bound: Bound) -> Formula:
             a, b, offset = self.gap(bound.a, bound.b)
             if a == b:
                 return TRUE if (offset, bound.strict) < (bound.limit, True) else FALSE
-            slack = -self.tolerance if bound.strict else self.tolerance
+            slack = -tolerance if bound.strict else tolerance
             return Bound(a, b, float(bound.limit - offset) + slack)  # type: ignore[arg-type]
 
         return substituted(formula, change)
@@ -116,7 +121,9 @@ class Frame:
         linked = {
             frozenset((point, tree[point].parent)) for point in moving if point not in defined
         }
-        self.bounds += box + [bound for bound in ranges if frozenset(bound[:2]) in linked]
+        self.bounds += box
+        if not self.equalities.pinched:  # or what is implied would cut into the thickened bounds
+            self.bounds += [bound for bound in ranges if frozenset(bound[:2]) in linked]
         self.sources: dict[int, Sources] = {}
         for point, (sign, among) in defined.items():
             lags = [float(tree[p].reference + lag - tree[point].reference) for p, lag in among]

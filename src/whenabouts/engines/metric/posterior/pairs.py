@@ -46,7 +46,7 @@ class PairTally:
             return
         times = x[self._frame.variable] + self._places[:, None, None]
         spans, first, second = self._spans, self._first, self._second
-        slack = 4 * self._frame.tolerance
+        slack = self._frame.blur
         starts, ends = times.min(axis=(1, 2))[spans[:, 0]], times.max(axis=(1, 2))[spans[:, 1]]
         before, after = ends[first] + slack < starts[second], ends[second] + slack < starts[first]
         shares = np.zeros((len(first), len(NAMES), x.shape[1]), np.float32)
