@@ -1,6 +1,7 @@
 """Why a line does not parse, in plain words."""
 
 import re
+from itertools import pairwise
 
 from whenabouts.errors import Unusable, did_you_mean
 from whenabouts.formats.when import words as lexer
@@ -33,6 +34,7 @@ _IMPLIED = {  # what would only be clutter beside the key
 }
 _OPENERS = "event instant clock unit circa zone include prior ask require horizon always eventually"
 _AFTER_A_NAME = "RELATION OPERATOR PART .duration = + - in lasts until"
+_NAME_THE_TIME = "To take a fixed time into account, name it on its own line, as in: opening = 5."
 _QUOTES = 'A name with spaces or signs goes in "quotes".'
 
 
@@ -74,10 +76,16 @@ def _in_words(terminals: frozenset[str]) -> str:
 
 
 def _value_or_name(words: list[str], index: int) -> str:
+    if _is_extreme(words):
+        return f'{_NAME_THE_TIME} For a name, write "{words[index]}".'
     if index >= 2 and "VALUE" in lexer.readings(words[index - 2]):
         first, operator, second = words[index - 2 : index + 1]
         return f'Put the names, and only those, in quotes: "{first}" {operator} "{second}"'
     return f'Give one value, or a range with between … and …. For a name, write "{words[index]}".'
+
+
+def _is_extreme(words: list[str]) -> bool:
+    return any(a.lower() in lexer.CLASSES["EXTREME"] and b == "(" for a, b in pairwise(words))
 
 
 def _remedy(words: list[str], stuck: Stuck) -> str:
@@ -92,6 +100,8 @@ def _remedy(words: list[str], stuck: Stuck) -> str:
         return "Write numbers with a decimal point and no thousands marks."
     if "VALUE" in stuck.expected and after in (".duration", "-"):
         return "A length can be compared with a value, but not with another length."
+    if _is_extreme(words[: stuck.index]) and "VALUE" in lexer.readings(word):
+        return _NAME_THE_TIME
     if word in ("to", "-", "–") and (before[:1] + after[:1]).isdigit() and after:
         return f"For a range, write: between {before} and {after}"
     if lexer.keyword(word) == "±" and ")" in stuck.expected:

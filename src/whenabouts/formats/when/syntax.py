@@ -59,6 +59,7 @@ def _check_numerals(tree: lark.Tree[lark.Token], shape: Shape) -> None:
     if numerals and len(numerals) < len(points):
         sums = (n for n in tree.iter_subtrees() if n.data in ("later", "earlier", "difference"))
         terms = {id(term) for node in sums for term in node.children}
+        terms |= {id(term) for node in tree.find_data("extreme") for term in node.children[1:]}
         for numeral in numerals:
             if id(numeral) in terms:
                 raise Stuck(_first_word(numeral), frozenset())
