@@ -82,9 +82,6 @@ class Chains(Lanes):
         self._fill(drawn, rows, sweeps)
         return drawn
 
-    def plant(self) -> None:
-        """Choose the moves, if they depend on how the nodes now lie."""
-
     @abstractmethod
     def _fill(self, drawn: Slots, rows: Rows, sweeps: Sweeps) -> None: ...
 

@@ -24,7 +24,7 @@ from whenabouts.model.priors import BirthDeath, Uniform
 
 BATCH = 32  # draws from each lane between two fresh grids
 BATCH_CELLS = 2**26
-PATIENCE = 3e9  # in `Lanes.work`, two or three minutes, at the default error and with no timeout
+PATIENCE = 3e9  # in `Lanes.work`, a minute or two, at the default error and with no timeout
 
 
 def sampled_findings(request: Request, options: Options) -> Findings:
@@ -82,6 +82,8 @@ def converged(chains: Lanes, rows: Rows, tallies: Tallies, options: Options) -> 
         hopeless = chains.work + pace * (needed - done) > patience
         if summary.mixed and (summary.error <= options.error or hopeless):
             return summary
+        if not summary.mixed:
+            chains.plant()  # from nearer the truth than the time before
         if isinstance(chains, TemperedChains):
             slowness = np.zeros(chains.lattice.size)
             slowness[rows] = tallies.slowness(summary, len(rows))
@@ -95,8 +97,6 @@ def converged(chains: Lanes, rows: Rows, tallies: Tallies, options: Options) -> 
                 "to agree, so no probability can be trusted. Allow more time with --timeout."
             )
         else:
-            if isinstance(chains, BirthDeathChains):
-                chains.plant()  # from nearer the truth than the first time
             tallies.clear()
             done, goal, spent = 0, 2 * goal, chains.work
 

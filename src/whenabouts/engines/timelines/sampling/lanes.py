@@ -33,6 +33,9 @@ class Lanes(ABC):
     def draw(self, rows: Rows, count: int) -> Batch:
         """Advance every lane by `count` draws."""
 
+    def plant(self) -> None:  # noqa: B027
+        """Choose the moves, if they depend on how the nodes now lie."""
+
     def favourites(self) -> Slots:
         """`[node, lane]`: consistent timelines among which to look for the likeliest."""
         return self.slots[: self.lattice.size]

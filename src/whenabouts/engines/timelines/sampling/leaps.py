@@ -10,7 +10,7 @@ from whenabouts.engines.timelines.skeleton import Skeleton
 from whenabouts.model.network import Span
 
 SMALLEST_KNOT = 3  # things; fewer can leave for another knot one by one
-KNOTS_A_THING, TARGETS_A_KNOT = 4, 2
+KNOTS_A_THING, TARGETS_A_KNOT = 2, 2
 
 Links = Collection[tuple[int, int]]  # between nodes
 

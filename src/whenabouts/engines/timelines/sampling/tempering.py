@@ -59,6 +59,7 @@ class TemperedChains(Lanes):
         loose = [n for n, found in enumerate(self._factors_at) if not (found or self._has_rates)]
         self._loose = (*lattice.neighbours(loose), table([(0, len(loose), 4)], 3))
         self._unseen = [formula for formula, price in formulas if price > STRONG]
+        self._knots: list[Move] = []
         self._sweeps = 0
         self._anneal()
 
@@ -70,6 +71,12 @@ class TemperedChains(Lanes):
                 self._roam()
             drawn[:, draw], valid[draw] = self.slots[rows], self._ladder.at_top()
         return drawn, valid
+
+    def plant(self) -> None:
+        knots = list(merges(self.lattice.skeleton, self._links, self.slots))
+        if knots != self._knots:
+            self._knots = knots
+            self._plant()
 
     def attend(self, slowness: NDArray[np.float64]) -> None:
         """Give more of the work to the nodes on which the lanes disagree most."""
@@ -132,7 +139,7 @@ class TemperedChains(Lanes):
             offsets.append(offsets[-1] + rise)
         self.rungs = rungs
         self._own_moves += clusters(self.lattice, self._links, self.slots)
-        self._own_moves += merges(self.lattice.skeleton, self._links, self.slots)
+        self._knots = list(merges(self.lattice.skeleton, self._links, self.slots))
         self._own_moves += self._useful(list(swaps(self.lattice.skeleton, self._links)))
         self._plant()
         # A lane that still breaks a choice starts a rung lower, and finds its own way up.
@@ -177,7 +184,7 @@ class TemperedChains(Lanes):
             for move in subtrees(self.lattice, self.slots)
             if self._has_rates or any(self._factors_at[node] for node, _ in move)
         ]
-        self._adopt(list(dict.fromkeys(self._own_moves + moves)))
+        self._adopt(list(dict.fromkeys(self._own_moves + self._knots + moves)))
 
     def _adopt(self, moves: list[Move]) -> None:
         extent = max(8, int(self.slots[: self.lattice.size].max(axis=0).mean()))
