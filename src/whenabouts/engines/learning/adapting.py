@@ -5,7 +5,7 @@ and drags along all that is linked to it. So the rates are moved, by stochastic 
 until the order of nearby events, given the links, has the probability that their traits predict.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -32,7 +32,7 @@ WINDOW = 6  # things apart in the text
 BRIEFEST = 2.5  # by how much a death's pace may exceed the birth's: chains stall on briefer events
 MIDDLE, REACH = -8.5, 6.4  # the paces used: slow, since only their ratios set the order
 SHARPNESS = 1.35  # the odds aimed at are stretched, as the rates reach them only in part
-WARM_UP, STEPS, REPLANT = 6, 60, 30
+STEPS, REPLANT = 60, 30
 STRIDE, DAMPING, TETHER = 1.2, 0.3, 0.01
 
 
@@ -133,12 +133,6 @@ class _Retuned(BirthDeathChains):
         own = tuple(zip(skeleton.spans, *(-np.expm1(-forces)).tolist(), strict=True))
         super().__init__(Lattice(skeleton, BirthDeath(1, 1, own)), Options(), (), thin=False)
         self._ends = np.array(list(skeleton.spans.values())).T.ravel()
-
-    def _warm_up(self, wanted: Iterable[int], thin: bool) -> None:
-        """With no pilot: how long the chains take to forget matters only to those who tally."""
-        self._run(np.full(len(self._parts), WARM_UP))
-        self.plant()
-        self._run(np.full(len(self._parts), WARM_UP))
 
     def swept(self, forces: Floats, replant: bool) -> Slots:
         if replant:

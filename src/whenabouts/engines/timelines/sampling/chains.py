@@ -36,9 +36,6 @@ class Chains(Lanes):
         self._spare = noise.lane_rows(3, np.int32)
         self._parts = _runs(lattice.part[node] for node in nodes)
         self.plant()
-        self._warm_up(wanted, thin)
-
-    def _warm_up(self, wanted: Iterable[int], thin: bool) -> None:
         for _ in range(2):
             self._run(np.full(len(self._parts), 3))
             self._regrid()
@@ -46,7 +43,7 @@ class Chains(Lanes):
             sweeps = self._pilot()
         self._regrid()
         is_wanted = np.zeros(len(sweeps), np.bool_)
-        is_wanted[[self.lattice.part[node] for node in wanted]] = True
+        is_wanted[[lattice.part[node] for node in wanted]] = True
         few = np.minimum(sweeps, UNTHINNED)
         self._sweeps, self._unwanted = (
             (sweeps * 5 // 4 if thin else few) * is_wanted,
