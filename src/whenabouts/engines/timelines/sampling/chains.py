@@ -1,7 +1,7 @@
 """Chains for a conjunction, thinned so that each draw hardly depends on the last."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby, pairwise
 
 import numpy as np
@@ -11,7 +11,7 @@ from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.sampling import gibbs, noise, shifts
 from whenabouts.engines.timelines.sampling.lanes import NO_ROWS, REGRID_WORK, Batch, Lanes, Rows
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, Table, table
-from whenabouts.engines.timelines.sampling.moves import subtrees, tabulated
+from whenabouts.engines.timelines.sampling.moves import Move, subtrees, tabulated
 from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.jit import compiled
 from whenabouts.model.priors import Uniform
@@ -109,11 +109,15 @@ class GridChains(Chains):
 class BirthDeathChains(Chains):
     """Subtrees move as one, which makes the scale of the rates matter little."""
 
+    _planted: Sequence[Move] = ()
+
     def plant(self) -> None:
         part = self.lattice.part
         sets = subtrees(self.lattice, self.slots, WHOLE_SET)
         moves = sorted(sets, key=lambda move: part[move[0][0]])
-        self._moves = tabulated(self.lattice, moves, ())
+        if moves == self._planted:
+            return
+        self._planted, self._moves = moves, tabulated(self.lattice, moves, ())
         self._runs = _runs(part[move[0][0]] for move in moves)
         lasts = self._moves.table[self._runs[:, 1] - 1]
         self._work = np.diff(lasts[:, 1] + 2 * lasts[:, 4], prepend=0).astype(np.int64)

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,11 @@ class Moves(NamedTuple):
 
 
 def together(nodes: Iterable[int]) -> Move:
-    return tuple((node, SHIFT) for node in sorted(set(nodes)))
+    return tuple(zip(sorted(set(nodes)), repeat(SHIFT)))
 
 
 def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[int]]) -> Moves:
-    rows, slopes = [], []
+    rows, slopes, below, above = [], [], lattice.below, lattice.above
     members: list[tuple[int, int]] = []
     cuts: list[tuple[int, int, int]] = []
     touched: list[int] = []
@@ -42,8 +43,8 @@ def tabulated(lattice: Lattice, moves: Sequence[Move], factors_at: Sequence[set[
     for move in moves:
         nodes = [node for node, _ in move]
         rigid = set(nodes) if move[0][1] == SHIFT else ()
-        lower = [(a, b, gap) for b in nodes for a, gap in lattice.below[b] if a not in rigid]
-        upper = [(a, b, gap) for a in nodes for b, gap in lattice.above[a] if b not in rigid]
+        lower = [(a, b, gap) for b in nodes for a, gap in below[b] if a not in rigid]
+        upper = [(a, b, gap) for a in nodes for b, gap in above[a] if b not in rigid]
         starts = len(members), len(cuts), len(touched)
         members += move
         cuts += lower + upper

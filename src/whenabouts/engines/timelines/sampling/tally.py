@@ -8,15 +8,18 @@ from whenabouts.jit import kernel
 
 Array = Any
 
-BLOCK = 2048  # draws: one thing's two rows stay in the first cache while the others pass by
+BLOCK = (
+    4096  # bytes of a row: one thing's two rows stay in the first cache while the others pass by
+)
 
 
 @kernel(_nrt=False)
 def count_relations(draws: Array, pairs: Array, counts: Array) -> None:
     """Add to `counts[pair, relation]`. A pair is the rows of a's start and end, then b's."""
     short = draws.dtype.type
-    for first in range(0, draws.shape[1], BLOCK):
-        last = min(first + BLOCK, draws.shape[1])
+    block = BLOCK // draws.itemsize
+    for first in range(0, draws.shape[1], block):
+        last = min(first + block, draws.shape[1])
         for pair in range(len(pairs)):
             a_start, a_end = draws[pairs[pair, 0], first:last], draws[pairs[pair, 1], first:last]
             b_start, b_end = draws[pairs[pair, 2], first:last], draws[pairs[pair, 3], first:last]
