@@ -8,9 +8,7 @@ from whenabouts.jit import kernel
 
 Array = Any
 
-BLOCK = (
-    4096  # bytes of a row: one thing's two rows stay in the first cache while the others pass by
-)
+BLOCK = 4096  # bytes of a row: one thing's rows stay in the first cache while the others pass by
 
 
 @kernel(_nrt=False)
