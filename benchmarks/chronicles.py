@@ -60,7 +60,7 @@ def rows(seed: int) -> Iterator[Row]:
         yield fits("chronicles --json, 8 rules, 10⁶ rows", whole, 1024)
         tenth, (checking, loading, splitting) = measured(rules, small)[0], measured(rules, large)
         yield within("the whole command", whole, "loading the log", loading, 3)
-        yield within("checking the rules", checking, "csv.reader alone", splitting, 3)
+        yield within("the whole command", whole, "csv.reader alone", splitting, 3)
         yield within("checking 10⁶ rows", checking, "10⁵ rows", tenth, 15)
 
 

@@ -44,8 +44,8 @@ def rows(seed: int) -> Iterator[Row]:
         model, page = Path(folder, "model.when"), Path(folder, "page.html")
         for kind, text in models.items():
             model.write_text(text, encoding="utf-8")
-            solving = command_line("solve", model, repeats=3)
-            added = command_line("report", model, "-o", page, repeats=3).seconds - solving.seconds
+            solving = command_line("solve", model, repeats=7)
+            added = command_line("report", model, "-o", page, repeats=7).seconds - solving.seconds
             job = f"the page of {EVENTS} events {kind}, beyond solve's {solving.seconds:.2g} s"
             yield within(job, Cost(added), "import matplotlib", imported, 2)
         if (timebank := SHARED / "data/timeml/timebank").is_dir():

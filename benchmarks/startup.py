@@ -10,9 +10,9 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 def rows(seed: int) -> Iterator[Row]:
-    numpy = process(sys.executable, "-c", "import numpy", repeats=9)
     for name in ("siege", "commute", "courses", "recovery", "titanic", "project", "chronoland"):
-        ours = command_line("solve", EXAMPLES / f"{name}.when", "--seed", seed, repeats=5)
+        numpy = process(sys.executable, "-c", "import numpy", repeats=9)
+        ours = command_line("solve", EXAMPLES / f"{name}.when", "--seed", seed, repeats=9)
         yield within(f"`solve examples/{name}.when`", ours, "`import numpy`", numpy, 5)
 
 

@@ -1,5 +1,6 @@
 """The `whenabouts` program: its commands, and how it ends when something goes wrong."""
 
+import atexit
 import gc
 import logging
 import os
@@ -76,6 +77,7 @@ def main() -> None:
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads cost more than they give
     gc.set_threshold(200_000, 20, 100)  # models are many small objects with no cycles
+    atexit.register(gc.freeze)  # the process is ending, so a last collection is wasted
     warnings.filterwarnings("ignore", ".* adjusting the input task iterator")  # joblib, cut short
     log = logging.getLogger("whenabouts")
     log.setLevel(logging.INFO)

@@ -124,7 +124,6 @@ def _bare(*patterns: str) -> str:
 
 
 _ANY_DAY = _bare(*(pattern for pattern, _ in dates.DAYS))
-_ANY_DATE = _bare(_ANY_DAY, *(pattern for pattern, _ in dates.PERIODS), r"\d{4}")
 
 # Where one form can match the beginning of another, the longer comes first.
 _FORMS: tuple[tuple[str, Callable[..., Value]], ...] = (
@@ -133,7 +132,7 @@ _FORMS: tuple[tuple[str, Callable[..., Value]], ...] = (
     (rf"({_EDTF_DATE})/({_EDTF_DATE})", _interval),
     (rf"\[({_EDTF_DATE})\.\.({_EDTF_DATE})\]", _interval),
     (rf"({_EDTF_DATE})[~?%]", lambda date: replace(_date(date), circa=True)),
-    (rf"(start|end) of ({_ANY_DATE})", _boundary),
+    (r"(start|end) of (.+)", _boundary),
     *dates.DAYS,
     *dates.PERIODS,
     (rf"([+−-])?({_PART}(?: ?{_PART})*)", _spelled_duration),
@@ -143,7 +142,9 @@ _FORMS: tuple[tuple[str, Callable[..., Value]], ...] = (
 
 _PLAIN = r"-?\d+(?:\.\d+)?"
 _SIMPLE = rf"({_PLAIN})(?: ([a-z]+))?"
-_SPACED = f"(?:{_CIRCA})?{_bare(*(pattern for pattern, _ in _FORMS))}".replace(" ?", r"\s*")
+# A boundary is found as a prefix, since every run compiles this and dates are most of it.
+_ANY_FORM = _bare(*(pattern for pattern, build in _FORMS if build is not _boundary))
+_SPACED = f"(?:{_CIRCA})?(?:(?:start|end) of )?{_ANY_FORM}".replace(" ?", r"\s*")
 _ANY_VALUE = re.sub(r"(?<!\[) ", r"\\s+", _SPACED)
 # Finds where a value ends, trying the commonest case first. It also matches near-values, which
 # `parse_value` then explains. With no stop or space after it, `ca` or `est` begins a name: ca1.
