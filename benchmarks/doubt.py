@@ -15,7 +15,7 @@ from whenabouts.engines.timelines.sampling.draws import draw_timelines
 from whenabouts.model.lowering.lower import lower
 from whenabouts.model.relations import NAMES, relation_between
 
-EVENTS, LABELLED, REDRAWN, TIMELINES = 30, 0.4, 0.25, 8
+EVENTS, LABELLED, REDRAWN, TIMELINES = 30, 0.4, 0.25, 32
 BELIEF = 1 - REDRAWN * 12 / 13  # a redrawn label is right once in 13
 DECLARED = "event " + ", ".join(f"e{number}" for number in range(EVENTS))
 

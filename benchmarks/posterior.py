@@ -1,7 +1,7 @@
 """The sampler on hard shapes, beside PyMC with nutpie.
 
-Each side's smallest bulk effective sample size comes from ArviZ. Rates count warming up and leave
-out compiling; PyMC gets the parametrisation that suits it best.
+Each side's smallest bulk effective sample size, over the same times, comes from ArviZ. Rates count
+warming up and leave out compiling; PyMC gets the parametrisation that suits it best.
 """
 
 import logging
@@ -82,7 +82,8 @@ def phase(rng: np.random.Generator, size: int) -> Shape:
         order = pm.distributions.transforms.ordered
         ends = pm.Normal("raw", 0, 1, shape=2, transform=order, initval=[-0.1, 0.1])
         start, end = 2000 * pm.math.invprobit(ends)
-        t = pm.Deterministic("t", start + (end - start) * pm.Uniform("share", shape=size))
+        t = start + (end - start) * pm.Uniform("share", shape=size)
+        pm.Deterministic("t", pm.math.concatenate([t, [start, end]]))  # the times that we draw
         right = pm.math.exp(pm.logp(pm.Normal.dist(dates, 25), t))
         pm.Potential("dates", pm.math.log(0.9 * right + 0.1 / 2000).sum())
 
