@@ -34,6 +34,8 @@ def problems(text):
         ("a lasts 2 to 3 days", 11, "between 2 and 3 days"),
         ("x = latest(a.end, 5)", 19, "name it on its own line"),
         ("x = latest(a.end, 2027-01-04)", 19, "name it on its own line"),
+        ("a before b; b before c", 11, "one statement a line"),
+        ("a before b // the diary", 12, "starts with #"),
         ("x < y < z", 7, "a, b, c in order"),
         ("(x = 5 ± 1) or (x < 0)", 8, "a line of its own"),
         ("x = 03/04/2020", 5, "3 April 2020"),

@@ -100,6 +100,8 @@ def _remedy(words: list[str], stuck: Stuck) -> str:
         return "Write numbers with a decimal point and no thousands marks."
     if "VALUE" in stuck.expected and after in (".duration", "-"):
         return "A length can be compared with a value, but not with another length."
+    if word == ";" or (word, after) in ((".", ""), ("/", "/")):
+        return "Write one statement a line, with no stop at its end. A comment starts with #."
     if _is_extreme(words[: stuck.index]) and "VALUE" in lexer.readings(word):
         return _NAME_THE_TIME
     if word in ("to", "-", "–") and (before[:1] + after[:1]).isdigit() and after:
