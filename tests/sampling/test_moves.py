@@ -9,7 +9,7 @@ from whenabouts.engines.solve import solve
 from whenabouts.engines.timelines import routing
 from whenabouts.engines.timelines.doubt import weights_of
 from whenabouts.engines.timelines.enumeration import all_timelines
-from whenabouts.engines.timelines.sampling import shifts, tempering
+from whenabouts.engines.timelines.sampling import chains, shifts, tempering
 from whenabouts.engines.timelines.sampling.factors import priced, programs
 from whenabouts.engines.timelines.sampling.ladder import UNBREAKABLE, heat_at
 from whenabouts.engines.timelines.sampling.noise import LANES
@@ -57,6 +57,19 @@ def test_leaps_keep_the_distribution(leap, vote, prior, request, monkeypatch):
     found = solve(network, Options())
     assert made and found.error and not exact.error
     for pair in [("e0", "e1"), ("e0", "e3"), ("e1", "e2"), ("e2", "e3")]:
+        assert found.relations[pair] == pytest.approx(exact.relations[pair], abs=4 * found.error)
+
+
+def test_sequences_that_lock_each_other_get_other_trees(request, monkeypatch):
+    rungs = [f"{x}{n} before {y}{n + 1}" for n in range(3) for x in "ab" for y in "ab"]
+    network = network_of("\n".join(rungs), BirthDeath(0.8, 0.9))
+    exact = solve(network, Options())
+    request.getfixturevalue("sampled")
+    made, make = [], chains.rival_subtrees
+    monkeypatch.setattr(chains, "rival_subtrees", lambda *g: made.extend(make(*g)) or made)
+    found = solve(network, Options())
+    assert made and found.error and not exact.error
+    for pair in [("a0", "b0"), ("a2", "b2"), ("a3", "b3")]:
         assert found.relations[pair] == pytest.approx(exact.relations[pair], abs=4 * found.error)
 
 

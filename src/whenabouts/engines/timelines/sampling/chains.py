@@ -11,7 +11,7 @@ from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.sampling import gibbs, noise, shifts
 from whenabouts.engines.timelines.sampling.lanes import NO_ROWS, REGRID_WORK, Batch, Lanes, Rows
 from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, Table, table
-from whenabouts.engines.timelines.sampling.moves import Move, subtrees, tabulated
+from whenabouts.engines.timelines.sampling.moves import Move, rival_subtrees, subtrees, tabulated
 from whenabouts.engines.timelines.sampling.noise import LANES
 from whenabouts.jit import compiled
 from whenabouts.model.priors import Uniform
@@ -113,7 +113,8 @@ class BirthDeathChains(Chains):
 
     def plant(self) -> None:
         part = self.lattice.part
-        sets = subtrees(self.lattice, self.slots, WHOLE_SET)
+        sets = [*subtrees(self.lattice, self.slots, WHOLE_SET)]
+        sets += sorted({*rival_subtrees(self.lattice, self.slots, WHOLE_SET)} - {*sets})
         moves = sorted(sets, key=lambda move: part[move[0][0]])
         if moves == self._planted:
             return

@@ -1,8 +1,9 @@
 """Which sets of nodes move together, as tables for the kernels in `shifts`."""
 
 import heapq
+import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from whenabouts.engines.timelines.sampling.lattice import Lattice, Slots, Table,
 from whenabouts.engines.timelines.sampling.shifts import SHIFT, SHIFTS, SNAPS, SWAPS
 
 SMALL_SET = 24  # of larger subtrees only some move, so that a sweep stays nearly linear
+TIGHT = 0.5  # ticks of room that an arc has on average
+OTHER_TREES = 3
 
 Move = tuple[tuple[int, int], ...]  # members, each with the node that it goes to, SHIFT or FOLLOW
 
@@ -102,7 +105,9 @@ def clusters(lattice: Lattice, links: Iterable[tuple[int, int]], slots: Slots) -
                 yield together(large)
 
 
-def subtrees(lattice: Lattice, slots: Slots, small: int = SMALL_SET) -> Iterator[Move]:
+def subtrees(
+    lattice: Lattice, slots: Slots, small: int = SMALL_SET, blur: Callable[[], float] = lambda: 0
+) -> Iterator[Move]:
     """The subtrees of the spanning tree whose arcs are now the tightest, rooted at the floor.
 
     Shifting one stretches a single tight arc, so nodes that cling together do not hold each other
@@ -112,7 +117,7 @@ def subtrees(lattice: Lattice, slots: Slots, small: int = SMALL_SET) -> Iterator
     children: dict[int, list[int]] = {lattice.floor: []}
     depth = {lattice.floor: 0}
     sources = [node for node, below in enumerate(lattice.below) if below[0][0] == lattice.floor]
-    fringe = sorted((mean[node], node, lattice.floor) for node in sources)
+    fringe = sorted((mean[node] + blur(), node, lattice.floor) for node in sources)
     while fringe:
         _, node, parent = heapq.heappop(fringe)
         if node not in children:
@@ -120,7 +125,8 @@ def subtrees(lattice: Lattice, slots: Slots, small: int = SMALL_SET) -> Iterator
             children[node], depth[node] = [], depth[parent] + 1
             for other, gap in lattice.below[node] + lattice.above[node]:
                 if other < lattice.size and other not in children:
-                    heapq.heappush(fringe, (abs(mean[other] - mean[node]) - gap, other, node))
+                    room = abs(mean[other] - mean[node]) - gap + blur()
+                    heapq.heappush(fringe, (room, other, node))
     walk, stack = [], [*children[lattice.floor]]
     while stack:
         walk.append(stack.pop())
@@ -134,3 +140,14 @@ def subtrees(lattice: Lattice, slots: Slots, small: int = SMALL_SET) -> Iterator
         else:
             yield together([node])
             yield together([node, *children[node]])
+
+
+def rival_subtrees(lattice: Lattice, slots: Slots, small: int) -> Iterator[Move]:
+    """Where tight arcs join up, one tree's subtrees lock each other; those of others get past."""
+    mean, chance = slots.mean(axis=1).tolist(), random.Random(0)
+    tight = (
+        sum(mean[node] - mean[other] - gap < TIGHT for other, gap in below)
+        for node, below in enumerate(lattice.below)
+    )
+    for _ in range(OTHER_TREES if max(tight, default=0) > 1 else 0):
+        yield from subtrees(lattice, slots, small, lambda: TIGHT * chance.random())
