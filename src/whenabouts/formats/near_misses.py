@@ -61,7 +61,9 @@ def times_as_names(entries: Mapping[str, Entry], statements: list[Statement]) ->
             remedy = "Write the date or the time of day in its place, or declare it."
             yield entries[name].quote.problem(f"{name} is read as a name, not as a time", remedy)
     numerals = [name for name in entries if name[:1].isdecimal()]
-    for name in numerals if len(numerals) <= 2 else ():
+    if not 0 < len(numerals) <= 2:
+        return
+    for name in numerals:
         entry = entries[name]
         if (
             entry.once
@@ -70,9 +72,7 @@ def times_as_names(entries: Mapping[str, Entry], statements: list[Statement]) ->
         ):
             remedy = "Write a value like 14:30, 1h30m or 1200 BCE, or declare the name."
             yield entry.quote.problem(f"{name} is read as a name, not as a value", remedy)
-    if 0 < len(numerals) <= 2 and any(
-        isinstance(getattr(s, "claim", None), Limit | Between | Measured) for s in statements
-    ):
+    if any(isinstance(getattr(s, "claim", None), Limit | Between | Measured) for s in statements):
         for name in numerals:
             if name.isdecimal() and entries[name].once and not entries[name].kind:
                 remedy = f"For a time, put it last, as in: x after {name}. Or declare it."

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from whenabouts.engines.bounds.plans import as_plan
 from whenabouts.engines.bounds.ranges import Extent
 from whenabouts.engines.metric.settled import Settled
 from whenabouts.engines.options import Options
@@ -24,7 +23,7 @@ class Hard:
         self.settled = Settled(network, options)
         self.bounds, self.named = self.settled.bounds, self.settled.named
         self.is_convex = not self.settled.choices and not network.definitions
-        self._plan = as_plan(network)
+        self._plan = self.settled.plan
 
     @cached_property
     def _search(self) -> "Search":

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 from whenabouts.answers.by_name import ByName, Value
 from whenabouts.engines.bounds.distances import Bounds
+from whenabouts.engines.bounds.plans import Plan, as_plan
 from whenabouts.engines.options import Options
 from whenabouts.engines.verdict import is_consistent
 from whenabouts.model.formulas import (
@@ -52,6 +53,10 @@ class Settled:
         """How far each point lies after the leader that it is rigidly tied to."""
         times = self.bounds.witness
         return [0 if p == led else times[p] - times[led] for p, led in enumerate(self.leader)]
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        return as_plan(self.network)
 
     def needed_edges(self) -> Iterator[Edge]:
         """Where one candidate always decides a time, those that never come near it add nothing."""

@@ -1,7 +1,7 @@
 """Connected components, without recursion and without the cost of loading a library."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 
 def strong_components(successors: Sequence[Sequence[int]]) -> tuple[list[int], int]:
@@ -35,6 +35,17 @@ def strong_components(successors: Sequence[Sequence[int]]) -> tuple[list[int], i
                 elif low[node] < low[parent := path[-1][0]]:
                     low[parent] = low[node]
     return [found - 1 - number for number in component], found
+
+
+def reachable(first: int, neighbours: Callable[[int], Iterable[int]]) -> list[int]:
+    """The node and all that it leads to, nearest first."""
+    nodes, seen = [first], {first}
+    for node in nodes:
+        for other in neighbours(node):
+            if other not in seen:
+                seen.add(other)
+                nodes.append(other)
+    return nodes
 
 
 def linked_parts(size: int, links: Iterable[Sequence[int]]) -> list[int]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from whenabouts.engines.options import Options
 from whenabouts.engines.order.closure import Order, close
+from whenabouts.engines.search.effort import NO_LIMIT
 from whenabouts.engines.search.prover import Prover
 from whenabouts.engines.search.rules import rules_of
 from whenabouts.model.formulas import (
@@ -42,10 +43,10 @@ class Search:
         with self._prover.supposing(extra):
             return self._prover.allows()
 
-    def witness(self, extra: Formula = TRUE) -> list[Exact] | None:
+    def witness(self, extra: Formula = TRUE, dead_ends: int = NO_LIMIT) -> list[Exact] | None:
         """A time for every point, such that `extra` holds too. With no numbers, ranks from 0."""
         with self._prover.supposing(extra):
-            if not self._prover.allows():
+            if not self._prover.allows(dead_ends=dead_ends):
                 return None
             found = self._prover.times()
         origin = found.get(ORIGIN, 0)
@@ -84,12 +85,8 @@ class Search:
         certain = list(self.network.edges)
         at_most = possible_relations(self._order(certain), spans)
         seen = possible_relations(self._order_around(times), spans)
-        # Pairs that a choice names come first: what is proved of them settles many others.
-        first, second = np.triu_indices(len(spans), 1)
         named = {p for edge in self.branch(times)[len(certain) :] for p in edge[:2]}
-        is_named = np.array([not named.isdisjoint(span) for span in spans], dtype=int)
-        turns = np.argsort(-is_named[first] - is_named[second], kind="stable")
-        for pair in turns[(at_most != seen)[turns]].tolist():
+        for pair in named_first(spans, named, at_most != seen):
             a, b = pairs[pair]
             while unseen := int(at_most[pair] & ~seen[pair]):
                 if times := self.witness(relation_formula(a, unseen, b)):
@@ -117,6 +114,16 @@ class Search:
             edges = [Edge(a, b, 0, strict, GIVEN) for a, b, strict in steps]
             edges += [Edge(b, a, 0, False, GIVEN) for a, b, strict in steps if not strict]
         return self._order(edges)
+
+
+def named_first(spans: list[Span], named: set[int], is_open: NDArray[np.bool_]) -> list[int]:
+    """The open pairs. What is proved of those that a choice names settles many others."""
+    import numpy as np
+
+    first, second = np.triu_indices(len(spans), 1)
+    is_named = np.array([not named.isdisjoint(span) for span in spans], dtype=int)
+    turns = np.argsort(-is_named[first] - is_named[second], kind="stable")
+    return turns[is_open[turns]].tolist()
 
 
 def _reasons(formula: Formula, times: list[Exact]) -> Iterator[Bound]:

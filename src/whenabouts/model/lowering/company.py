@@ -12,8 +12,11 @@ from whenabouts.model.notation import parse_value, value_text
 from whenabouts.model.values import Duration, Exact, Moment, Number, Value, ratio
 
 _SECONDS = re.compile(r"\D*(\d+)s")  # 1850s is a decade, unless a length is wanted
-_AGE_UNIT = re.compile(rf"(?<=\d) ?({'|'.join(AGE_UNITS)})\b", re.IGNORECASE)
-_YEAR_AND_ERA = re.compile(r"(\d[\d,.]*) ?(?:ka|kyr|ma|mya)? ?(?:cal)?[ .BCEADP]*", re.IGNORECASE)
+_ANY_AGE_UNIT = "|".join(AGE_UNITS)
+_AGE_UNIT = re.compile(rf"(?<=\d) ?({_ANY_AGE_UNIT})\b", re.IGNORECASE)
+_YEAR_AND_ERA = re.compile(
+    rf"(\d[\d,.]*) ?(?:{_ANY_AGE_UNIT})? ?(?:cal)?[ .BCEADP]*", re.IGNORECASE
+)
 
 
 def is_plain(claim: Measured) -> bool:

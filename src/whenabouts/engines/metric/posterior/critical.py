@@ -7,7 +7,7 @@ import numpy as np
 
 from whenabouts.engines.metric.posterior.frame import Frame
 from whenabouts.engines.metric.posterior.laws import Floats
-from whenabouts.engines.order.components import strong_components
+from whenabouts.engines.order.components import reachable, strong_components
 from whenabouts.model.formulas import ORIGIN
 
 
@@ -77,15 +77,7 @@ def _causes(frame: Frame) -> dict[int, list[int]]:
             causes[point] = [other for other in dict.fromkeys(others) if other not in fixed]
     for (a, b, statement), limit in stated.items():  # a lead: a start tied to a later end
         is_tie = limit < 0 and stated.get((b, a, statement)) == -limit and a not in fixed
-        if is_tie and not causes.get(a) and b in causes and not _follows(causes, b, a):
+        is_lead = is_tie and not causes.get(a) and b in causes
+        if is_lead and a not in reachable(b, lambda point: causes.get(point, ())):
             causes[a] = [b]
     return causes
-
-
-def _follows(causes: dict[int, list[int]], effect: int, cause: int) -> bool:
-    seen, waiting = {effect}, [effect]
-    while waiting and cause not in seen:
-        fresh = set(causes.get(waiting.pop(), ())) - seen
-        seen |= fresh
-        waiting += fresh
-    return cause in seen

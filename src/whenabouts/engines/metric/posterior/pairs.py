@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from whenabouts.answers.relations import RelationTable
 from whenabouts.engines.bounds.pairs import possible_relations
-from whenabouts.engines.bounds.plans import as_plan
 from whenabouts.engines.metric.posterior.averages import Averages
 from whenabouts.engines.metric.posterior.frame import Frame
 from whenabouts.engines.metric.posterior.laws import Floats
@@ -78,7 +77,7 @@ class PairTally:
         settled, possible = self._frame.settled, self._possible
         if not settled.choices and not settled.network.definitions:
             return True
-        if (plan := as_plan(settled.network)) and plan.is_ordinary:
+        if settled.plan and settled.plan.is_ordinary:
             return True
         from whenabouts.engines.metric.posterior.undrawn import Undrawn
 

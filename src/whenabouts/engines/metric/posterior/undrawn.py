@@ -10,9 +10,9 @@ from whenabouts.engines.bounds.distances import Bounds
 from whenabouts.engines.bounds.pairs import possible_relations
 from whenabouts.engines.metric.settled import Settled
 from whenabouts.engines.search.effort import NO_LIMIT, Effort
-from whenabouts.engines.search.solver import Search
+from whenabouts.engines.search.solver import Search, named_first
 from whenabouts.errors import Undecided
-from whenabouts.model.formulas import Formula, bounds_in
+from whenabouts.model.formulas import bounds_in
 from whenabouts.model.lowering.relations import relation_formula
 
 Masks = NDArray[np.uint16]
@@ -35,14 +35,12 @@ class Undrawn(Search):
         """Move each pair's doubtful relations into `seen` or out of `possible`, or return false."""
         spans, size = self._spans, self.network.size
         first, second = np.triu_indices(len(spans), 1)
-        # The pairs that an alternative names are the likeliest to lose a relation.
-        is_named = np.array([not self._named.isdisjoint(span) for span in spans], int)
-        turns = np.argsort(-is_named[first] - is_named[second], kind="stable")
-        for pair in turns[(possible != seen)[turns]].tolist():
+        for pair in named_first(spans, self._named, possible != seen):
             while mask := doubtful(pair):
                 formula = relation_formula(spans[first[pair]], mask, spans[second[pair]])
                 try:
-                    times = self._allows_readily(formula) and self.witness(formula)
+                    self._effort.spend(size)
+                    times = self.witness(formula, self._dead_ends)
                 except Undecided:
                     return False
                 if times:
@@ -51,8 +49,3 @@ class Undrawn(Search):
                 else:
                     possible[pair] &= ~np.uint16(mask)
         return True
-
-    def _allows_readily(self, formula: Formula) -> bool:
-        self._effort.spend(self.network.size)
-        with self._prover.supposing(formula):
-            return self._prover.allows(dead_ends=self._dead_ends)

@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from whenabouts.engines.options import Options
+from whenabouts.engines.order.components import reachable
 from whenabouts.engines.timelines.counting.annealing import OUT_OF_REACH
 from whenabouts.engines.timelines.sampling.estimate import chains_for, converged
 from whenabouts.engines.timelines.sampling.lanes import Lanes
@@ -61,12 +62,8 @@ def _stepping_stone(chains: Lanes, arc: Bound) -> Bound | None:
 
 
 def _reached(sides: list[list[tuple[int, int]]], first: int) -> list[int]:
-    nodes, seen = [first], {first}
-    for node in nodes:
-        fresh = [other for other, _ in sides[node] if other < len(sides) and other not in seen]
-        nodes += fresh
-        seen.update(fresh)
-    return nodes
+    """Short of the floor and the ceiling."""
+    return reachable(first, lambda node: (other for other, _ in sides[node] if other < len(sides)))
 
 
 def _chance(chains: Lanes, arc: Bound, aim: float, work: float) -> tuple[float, float]:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from whenabouts.engines.options import Options
 from whenabouts.engines.timelines.counting import polynomials, states
+from whenabouts.engines.timelines.counting.plan import Plan
 from whenabouts.engines.timelines.counting.polynomials import Levels
 from whenabouts.engines.timelines.skeleton import Skeleton
 from whenabouts.engines.timelines.sweep import TooManyStates
@@ -46,16 +47,23 @@ def total_weight(
             value, error = value * total.value, error + total.error
         return Total(value, error)
     parts = Counter(map(_nameless, skeleton.parts()))
-    known: dict[Skeleton, Levels | None] = {}
+    exact: list[tuple[Levels, int]] = []
+    rest: list[tuple[Plan, int]] = []
     # The largest part is the likeliest to be out of reach, which would waste the work on the rest.
     for part in sorted(parts, key=lambda part: -part.size):
-        known[part] = _levels(part, options, effort)
-        if known[part] == {}:
+        if (levels := _levels(part, options, effort)) == {}:
             return Total(Fraction(0))
-        if known[part] is None and not _affordable([part], skeleton.size, prior, effort):
+        if levels:
+            exact.append((levels, parts[part]))
+            continue
+        from whenabouts.engines.timelines.counting.grids import rounded_plan
+
+        if not (plan := rounded_plan(part)) or not _affordable(
+            [plan], skeleton.size, prior, effort
+        ):
             return None
-    exact = [(levels, parts[part]) for part, levels in known.items() if levels]
-    if len(exact) == len(parts):
+        rest.append((plan, parts[part]))
+    if not rest:
         error = ROUNDING * any(p.weights and p.size > states.FRACTION_NODES for p in parts)
         if isinstance(prior, Continuous):
             finest, most_levels = polynomials.finest_timelines(exact)
@@ -68,7 +76,6 @@ def total_weight(
             return Total(Fraction(polynomials.all_timelines(exact)), error)
     if isinstance(prior, Continuous):
         return None
-    rest = [(part, parts[part]) for part, levels in known.items() if levels is None]
     return _rounded(exact, rest, skeleton.size, prior, options, effort)
 
 
@@ -93,29 +100,25 @@ def _levels(part: Skeleton, options: Options, effort: float) -> Levels | None:
     return grids.levels(options) if grids and work <= EXACT_CELLS * effort else None
 
 
-def _affordable(parts: list[Skeleton], size: int, prior: Prior, effort: float) -> bool:
-    """Whether floating point can do these parts, in a whole of this size."""
-    from whenabouts.engines.timelines.counting.grids import rounded_plan
-
+def _affordable(plans: list[Plan], size: int, prior: Prior, effort: float) -> bool:
+    """Whether floating point can follow these plans, in a whole of this size."""
     largest, grids = (prior.size, 1) if isinstance(prior, Grid) else (2 * size + 20, 10)
-    plans = map(rounded_plan, parts)
-    work = sum(plan.work(largest, per_cell=4) if plan else math.inf for plan in plans)
+    work = sum(plan.work(largest, per_cell=4) for plan in plans)
     return grids * work <= ROUNDED_CELLS * effort
 
 
 def _rounded(
     exact: polynomials.Repeated,
-    rest: list[tuple[Skeleton, int]],
+    plans: list[tuple[Plan, int]],
     size: int,
     prior: Uniform | Grid,
     options: Options,
     effort: float,
 ) -> Total | None:
-    from whenabouts.engines.timelines.counting.grids import rounded_plan, rounded_value
+    from whenabouts.engines.timelines.counting.grids import rounded_value
 
-    if not _affordable([part for part, _ in rest], size, prior, effort):
+    if not _affordable([plan for plan, _ in plans], size, prior, effort):
         return None
-    plans = [(plan, times) for part, times in rest if (plan := rounded_plan(part))]
 
     def ways(k: int) -> Decimal:
         options.check_time()
